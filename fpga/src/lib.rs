@@ -1,0 +1,1 @@
+//! ttpgen's flow through Yosys and nextpnr.

@@ -1,0 +1,1 @@
+//! ttpgen's Verilog backend and output bundle.

@@ -1,0 +1,1 @@
+//! ttpgen's hardware, described in rust-hdl.

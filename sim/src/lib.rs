@@ -1,0 +1,1 @@
+//! ttpgen's Verilator harness, fault models and benchmarks.

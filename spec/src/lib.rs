@@ -1,0 +1,1 @@
+//! What ttpgen declares once: configuration, header layout, state table and register map.

@@ -1,0 +1,3 @@
+//! The `ttpgen` command.
+
+fn main() {}

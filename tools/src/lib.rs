@@ -1,0 +1,1 @@
+//! Finds, runs and caches the external programs that ttpgen uses.
