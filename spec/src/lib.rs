@@ -1,1 +1,3 @@
 //! What ttpgen declares once: configuration, header layout, state table and register map.
+
+pub mod config;

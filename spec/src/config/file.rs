@@ -1,0 +1,124 @@
+//! Reads a TOML file into entries that know their line.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use toml::de::{DeTable, DeValue};
+
+use super::error::{ConfigError, excerpt};
+use super::layers::Entry;
+use super::units::{MIB, Unit};
+
+const MAX_FILE: u64 = MIB;
+
+pub(super) fn read(path: &Path) -> Result<Vec<Entry>, ConfigError> {
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE + 1).read_to_end(&mut bytes))
+        .map_err(|error| {
+            let remedy = "name a TOML file; `ttpgen init` writes one";
+            ConfigError::new(format!("cannot read {name}: {error}"), remedy)
+        })?;
+    if bytes.len() as u64 > MAX_FILE {
+        let problem = format!("{name} is too large to be a configuration");
+        let error = ConfigError::new(problem, "check that this is the right file");
+        return Err(error.limit(Unit::Bytes.format(MAX_FILE)));
+    }
+    let text = decode(&bytes).ok_or_else(|| {
+        ConfigError::new(
+            format!("{name} is not text"),
+            "name a TOML file, saved as UTF-8",
+        )
+    })?;
+
+    let source = Source { name, text };
+    let table = DeTable::parse(&source.text).map_err(|error| source.syntax_error(&error))?;
+    let mut entries = Vec::new();
+    source.flatten("", table.get_ref(), &mut entries);
+    entries.sort_by_key(|&(offset, _)| offset);
+    Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+}
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark, and makes every line end in `\n`.
+///
+/// Bytes of other encodings become U+FFFD, which is harmless in a comment and refused in any key
+/// or value.
+fn decode(bytes: &[u8]) -> Option<String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    };
+    (!text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+struct Source {
+    name: String,
+    text: String,
+}
+
+impl Source {
+    /// Lists the values under `table` by dotted name, each with its offset in the file.
+    fn flatten(&self, prefix: &str, table: &DeTable, entries: &mut Vec<(usize, Entry)>) {
+        for (name, value) in table {
+            let key = format!("{prefix}{}", name.get_ref());
+            let written = &self.text[value.span()];
+            let value = match value.get_ref() {
+                DeValue::Table(inner) if !inner.is_empty() => {
+                    self.flatten(&format!("{key}."), inner, entries);
+                    continue;
+                }
+                DeValue::Table(_) | DeValue::Array(_) => None,
+                DeValue::String(text) => Some(text.to_string()),
+                DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+                    .map_or(Some(written.to_owned()), |number| Some(number.to_string())),
+                DeValue::Float(number) => (number.as_str().parse::<f64>())
+                    .map_or(Some(written.to_owned()), |number| Some(number.to_string())),
+                DeValue::Boolean(_) | DeValue::Datetime(_) => Some(written.to_owned()),
+            };
+            let offset = name.span().start;
+            let entry = Entry {
+                key,
+                value,
+                written: written.to_owned(),
+                place: self.place(offset),
+            };
+            entries.push((offset, entry));
+        }
+    }
+
+    fn before(&self, offset: usize) -> &str {
+        &self.text[..self.text.floor_char_boundary(offset)]
+    }
+
+    fn place(&self, offset: usize) -> String {
+        let line = self.before(offset).matches('\n').count() + 1;
+        format!("{}:{line}", self.name)
+    }
+
+    fn syntax_error(&self, error: &toml::de::Error) -> ConfigError {
+        let offset = error.span().map_or(0, |span| span.start);
+        let start = self.before(offset).rfind('\n').map_or(0, |end| end + 1);
+        let line = self.text[start..].lines().next().unwrap_or("");
+        let line = line.split('#').next().unwrap_or(line).trim();
+        let remedy = match line.split_once('=') {
+            _ if error.message().contains("duplicate") => "set each key once".to_owned(),
+            _ if line.contains(['“', '”', '‘', '’']) => {
+                "use straight quotes: \"".to_owned()
+            }
+            Some((key, value)) if !value.is_empty() && !value.contains(['"', '\'', '[', '{']) => {
+                let (key, value) = (excerpt(key.trim()), excerpt(value.trim()));
+                format!("put the value in quotes: {key} = \"{value}\"")
+            }
+            _ => "write one KEY = VALUE a line, such as clock = \"100 MHz\"".to_owned(),
+        };
+        let problem = format!("`{}` is not valid TOML: {}", excerpt(line), error.message());
+        ConfigError::new(problem, remedy).at(self.place(offset))
+    }
+}

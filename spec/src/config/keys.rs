@@ -1,0 +1,129 @@
+//! Every configuration key, declared once.
+//!
+//! The parser, the limits, `ttpgen init`, the resolved file and the manual's table all derive from
+//! this list. A key's name may be dotted (`link.llr`), which a file can also write as a table.
+
+use std::time::Duration;
+
+use super::kind::{Field, Kind, Value};
+use super::units::Unit::{BitRate, Bits, Bytes, Count, Frequency, Time};
+use super::units::{GIGA, KIB, MEGA, MIB, MS, SECOND};
+
+pub(super) struct Key {
+    pub name: &'static str,
+    doc: &'static [&'static str],
+    pub kind: Kind,
+    pub get: fn(&Config) -> Value,
+    pub set: fn(&mut Config, Value),
+}
+
+impl Key {
+    pub fn find(name: &str) -> Option<&'static Key> {
+        KEYS.iter().find(|key| key.name == name)
+    }
+
+    pub fn doc_lines(&self) -> impl Iterator<Item = &'static str> {
+        self.doc.iter().map(|line| line.trim())
+    }
+
+    /// The key's value in `config`, as a file would write it.
+    pub fn literal(&self, config: &Config) -> String {
+        self.kind.literal(&(self.get)(config))
+    }
+}
+
+macro_rules! keys {
+    ($($(#[doc = $doc:literal])+ $name:literal => $field:ident: $type:ty = $default:expr, $kind:expr;)+) => {
+        /// A configuration that has passed every limit. The default is the `10g` preset.
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub struct Config {
+            $($(#[doc = $doc])+ pub $field: $type,)+
+        }
+
+        impl Default for Config {
+            fn default() -> Self {
+                Self { $($field: $default,)+ }
+            }
+        }
+
+        pub(super) static KEYS: &[Key] = &[$(Key {
+            name: $name,
+            doc: &[$($doc),+],
+            kind: $kind,
+            get: |config| config.$field.to_value(),
+            set: |config, value| config.$field = Field::from_value(value),
+        }),+];
+    };
+}
+
+keys! {
+    /// Prefix of every module and file name, so that several cores can share a design.
+    "name" => name: String = "ttp".to_owned(),
+        Kind::Identifier;
+
+    /// Width of every packet and frame stream, in bits.
+    "data_width" => data_width: usize = 64,
+        Kind::power_of_two(Bits, 64, 128);
+
+    /// Frequency of `clk`. All timers are derived from it.
+    "clock" => clock_hz: u64 = 156_250_000,
+        Kind::range(Frequency, 10 * MEGA, GIGA);
+
+    /// Speed of the Ethernet link, at most `data_width` x `clock`. It paces the simulated wire
+    /// and enters the estimates of `ttpgen check`; the Verilog does not depend on it.
+    "line_rate" => line_rate_bps: u64 = 10 * GIGA,
+        Kind::range(BitRate, 10 * MEGA, 100 * GIGA);
+
+    /// Links that can be open at once, at least `vcs`. A link is one (peer, virtual channel) pair.
+    "max_links" => max_links: usize = 16,
+        Kind::power_of_two(Count, 4, 64);
+
+    /// Virtual channels, each with its own pair of streams.
+    "vcs" => vcs: usize = 3,
+        Kind::range(Count, 1, 3);
+
+    /// Size at which sent packets are cut. The receiver always takes up to 1024 bytes.
+    "max_payload" => max_payload: usize = 1024,
+        Kind::multiple_of(16, Bytes, 64, 1024);
+
+    /// Memory for packets that await acknowledgement, shared by all links. It sets the longest
+    /// round trip at which the core keeps the wire full.
+    "replay_buffer" => replay_buffer: usize = 64 * 1024,
+        Kind::power_of_two(Bytes, 8 * KIB, MIB);
+
+    /// Memory for received packets, for each virtual channel.
+    "receive_buffer" => receive_buffer: usize = 8 * 1024,
+        Kind::power_of_two(Bytes, 4 * KIB, 256 * KIB);
+
+    /// Offer ttpgen's protocol extensions in the handshake. With `false` the core speaks only
+    /// plain TTPoE.
+    "extensions" => extensions: bool = true,
+        Kind::Flag;
+
+    /// The longest that a frame can live in the network. The core stays silent this long after
+    /// a reset.
+    "max_frame_age" => max_frame_age: Duration = Duration::from_millis(1),
+        Kind::range(Time, 1, SECOND);
+
+    /// Time without any reply after which a link is given up, at least 4 x `max_timeout`.
+    "give_up" => give_up: Duration = Duration::from_secs(2),
+        Kind::range(Time, 16, 60 * SECOND);
+
+    /// Time without traffic after which a link is closed; 0 means never.
+    "idle_close" => idle_close: Duration = Duration::from_secs(30),
+        Kind::range(Time, 0, 60 * SECOND);
+
+    /// Floor of the adaptive resend timeout.
+    "min_timeout" => min_timeout: Duration = Duration::from_micros(32),
+        Kind::range(Time, 4, 500 * MS);
+
+    /// Resend timeout before a round trip has been measured, between `min_timeout` and
+    /// `max_timeout`.
+    "first_timeout" => first_timeout: Duration = Duration::from_millis(1),
+        Kind::range(Time, 4, 500 * MS);
+
+    /// Ceiling of the resend timeout as it backs off.
+    "max_timeout" => max_timeout: Duration = Duration::from_millis(250),
+        Kind::range(Time, 4, 500 * MS);
+}

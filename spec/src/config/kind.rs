@@ -1,0 +1,190 @@
+//! The kinds of value that a key can take, and their limits.
+
+use std::time::Duration;
+
+use super::error::Fault;
+use super::units::Unit;
+
+const MAX_IDENTIFIER: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Value {
+    Text(String),
+    Flag(bool),
+    /// In the base unit of the key's [`Unit`].
+    Number(u64),
+}
+
+pub(super) enum Kind {
+    Identifier,
+    Flag,
+    Number(Range),
+}
+
+pub(super) struct Range {
+    unit: Unit,
+    min: u64,
+    max: u64,
+    step: Step,
+}
+
+enum Step {
+    MultipleOf(u64),
+    PowerOfTwo,
+}
+
+impl Kind {
+    pub const fn range(unit: Unit, min: u64, max: u64) -> Self {
+        Self::multiple_of(1, unit, min, max)
+    }
+
+    pub const fn multiple_of(factor: u64, unit: Unit, min: u64, max: u64) -> Self {
+        let step = Step::MultipleOf(factor);
+        Self::Number(Range {
+            unit,
+            min,
+            max,
+            step,
+        })
+    }
+
+    pub const fn power_of_two(unit: Unit, min: u64, max: u64) -> Self {
+        let step = Step::PowerOfTwo;
+        Self::Number(Range {
+            unit,
+            min,
+            max,
+            step,
+        })
+    }
+
+    /// Reads a value and holds it to the limits.
+    pub fn parse(&self, text: &str) -> Result<Value, Fault> {
+        let text = text.trim();
+        match self {
+            Self::Identifier => check_identifier(text).map(|()| Value::Text(text.to_owned())),
+            Self::Flag => match text.to_ascii_lowercase().parse() {
+                Ok(flag) => Ok(Value::Flag(flag)),
+                Err(_) => Err(Fault::new("is not a flag", "write true or false")),
+            },
+            Self::Number(range) => range.check(range.unit.parse(text)?).map(Value::Number),
+        }
+    }
+
+    /// The limits, in words.
+    pub fn limit(&self) -> String {
+        match self {
+            Self::Identifier => format!(
+                "a letter, then letters, digits and single underscores; at most {MAX_IDENTIFIER} characters"
+            ),
+            Self::Flag => "true or false".to_owned(),
+            Self::Number(range) => range.describe(),
+        }
+    }
+
+    /// The TOML that reads back as `value`.
+    pub fn literal(&self, value: &Value) -> String {
+        match (self, value) {
+            (Self::Number(range), Value::Number(number)) => range.literal(*number),
+            (_, Value::Number(number)) => number.to_string(),
+            (_, Value::Flag(flag)) => flag.to_string(),
+            (_, Value::Text(text)) => format!("\"{text}\""),
+        }
+    }
+}
+
+impl Range {
+    fn check(&self, value: u64) -> Result<u64, Fault> {
+        let (below, above, step) = match self.step {
+            _ if value < self.min => {
+                let remedy = format!("use {} or more", self.literal(self.min));
+                return Err(Fault::new("is too small", remedy));
+            }
+            _ if value > self.max => {
+                let remedy = format!("use {} or less", self.literal(self.max));
+                return Err(Fault::new("is too large", remedy));
+            }
+            Step::MultipleOf(factor) => (
+                value - value % factor,
+                value.next_multiple_of(factor),
+                format!("a multiple of {factor}"),
+            ),
+            Step::PowerOfTwo => (
+                1 << value.ilog2(),
+                value.next_power_of_two(),
+                "a power of two".to_owned(),
+            ),
+        };
+        if below == above {
+            return Ok(value);
+        }
+        let remedy = format!("use {} or {}", self.literal(below), self.literal(above));
+        Err(Fault::new(format!("is not {step}"), remedy))
+    }
+
+    fn describe(&self) -> String {
+        let (min, max) = (self.unit.format(self.min), self.unit.format(self.max));
+        match self.step {
+            Step::MultipleOf(1) => format!("{min} to {max}"),
+            Step::MultipleOf(factor) => format!("a multiple of {factor} from {min} to {max}"),
+            Step::PowerOfTwo if self.max == 2 * self.min => format!("{min} or {max}"),
+            Step::PowerOfTwo => format!("a power of two from {min} to {max}"),
+        }
+    }
+
+    fn literal(&self, value: u64) -> String {
+        let text = self.unit.format(value);
+        if text.contains(' ') {
+            format!("\"{text}\"")
+        } else {
+            text
+        }
+    }
+}
+
+/// Verilator reserves double underscores, and a trailing one would make a pair in `NAME_core`.
+fn check_identifier(text: &str) -> Result<(), Fault> {
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric());
+    if !text.starts_with(|c: char| c.is_ascii_alphabetic()) || !text.split('_').all(is_word) {
+        let remedy = "use a name such as \"ttp\" or \"link_a\"";
+        return Err(Fault::new("cannot start a Verilog module name", remedy));
+    }
+    if text.len() > MAX_IDENTIFIER {
+        return Err(Fault::new("is too long", "shorten it"));
+    }
+    Ok(())
+}
+
+/// The Rust type of a key. Its [`Kind`] guarantees the variant that `from_value` gets.
+pub(super) trait Field {
+    fn to_value(&self) -> Value;
+    fn from_value(value: Value) -> Self;
+}
+
+macro_rules! field {
+    ($type:ty, $variant:ident, $to:expr, $from:expr) => {
+        impl Field for $type {
+            fn to_value(&self) -> Value {
+                Value::$variant($to(self))
+            }
+
+            fn from_value(value: Value) -> Self {
+                match value {
+                    Value::$variant(inner) => $from(inner),
+                    other => unreachable!("a {} key was given {other:?}", stringify!($type)),
+                }
+            }
+        }
+    };
+}
+
+field!(String, Text, String::clone, String::from);
+field!(bool, Flag, bool::clone, bool::from);
+field!(u64, Number, u64::clone, u64::from);
+field!(usize, Number, |n: &usize| *n as u64, |n| n as usize);
+field!(
+    Duration,
+    Number,
+    |time: &Duration| time.as_micros() as u64,
+    Duration::from_micros
+);

@@ -1,0 +1,160 @@
+//! Lays a file and settings over a preset, and remembers where each value came from.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::error::{ConfigError, closest, excerpt};
+use super::keys::{Config, KEYS, Key};
+use super::presets::{PRESETS, Preset};
+use super::{FORMAT, combinations, file};
+
+/// Where a configuration comes from, weakest first.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    /// The preset to start from, in place of any that the file names.
+    pub preset: Option<String>,
+    /// A TOML file.
+    pub file: Option<PathBuf>,
+    /// `KEY=VALUE` settings, applied in order.
+    pub settings: Vec<String>,
+}
+
+/// One key and its value, not yet checked.
+pub(super) struct Entry {
+    pub key: String,
+    /// `None` for a list or a table, which no key takes.
+    pub value: Option<String>,
+    /// The value as its author wrote it.
+    pub written: String,
+    pub place: String,
+}
+
+/// The place at which each key got its value.
+pub(super) type Places = HashMap<&'static str, String>;
+
+impl Sources {
+    /// Reads every layer and checks the result.
+    pub fn resolve(&self) -> Result<Config, ConfigError> {
+        self.resolve_with_preset().map(|(config, _)| config)
+    }
+
+    pub(super) fn resolve_with_preset(&self) -> Result<(Config, &'static Preset), ConfigError> {
+        let entries = self.entries()?;
+        // First, because a later format may have keys that this one would call unknown.
+        for entry in entries.iter().filter(|entry| entry.key == "format") {
+            check_format(entry)?;
+        }
+        let mut preset = &PRESETS[0];
+        for entry in entries.iter().filter(|entry| entry.key == "preset") {
+            let name = entry.value.as_deref().unwrap_or(&entry.written);
+            preset = Preset::find(name).map_err(|error| error.at(&entry.place))?;
+        }
+
+        let origin = format!("preset {}", preset.name);
+        let mut places: Places = KEYS.iter().map(|key| (key.name, origin.clone())).collect();
+        let mut config = Config::default();
+        let from_preset = preset
+            .settings
+            .iter()
+            .map(|(key, value)| Entry::new(key, value, &origin));
+        for entry in from_preset.chain(entries) {
+            if !matches!(entry.key.as_str(), "format" | "preset") {
+                let key = apply(&entry, &mut config)?;
+                places.insert(key.name, entry.place);
+            }
+        }
+        combinations::check(&config, &places)?;
+        Ok((config, preset))
+    }
+
+    fn entries(&self) -> Result<Vec<Entry>, ConfigError> {
+        let mut entries = match &self.file {
+            Some(path) => file::read(path)?,
+            None => Vec::new(),
+        };
+        entries.extend(
+            self.preset
+                .iter()
+                .map(|name| Entry::new("preset", name, "--preset")),
+        );
+        for setting in &self.settings {
+            entries.push(Entry::from_setting(setting)?);
+        }
+        Ok(entries)
+    }
+}
+
+impl Entry {
+    fn new(key: &str, written: &str, place: &str) -> Self {
+        let unquote = |quote| written.strip_prefix(quote)?.strip_suffix(quote);
+        let value = unquote('"').or_else(|| unquote('\'')).unwrap_or(written);
+        Self {
+            key: key.to_owned(),
+            value: Some(value.to_owned()),
+            written: written.to_owned(),
+            place: place.to_owned(),
+        }
+    }
+
+    fn from_setting(setting: &str) -> Result<Self, ConfigError> {
+        let place = format!("--set {}", excerpt(setting));
+        match setting.split_once('=') {
+            Some((key, value)) if !value.trim().is_empty() => {
+                Ok(Self::new(key.trim(), value.trim(), &place))
+            }
+            _ => {
+                let problem = format!("the setting `{}` has no value", excerpt(setting));
+                Err(ConfigError::new(problem, "write KEY=VALUE, such as max_links=32").at(place))
+            }
+        }
+    }
+
+    fn refuse(&self, problem: &str, remedy: impl Into<String>) -> ConfigError {
+        let problem = format!("{} = {} {problem}", self.key, excerpt(&self.written));
+        ConfigError::new(problem, remedy).at(&self.place)
+    }
+}
+
+fn check_format(entry: &Entry) -> Result<(), ConfigError> {
+    if entry.value == Some(FORMAT.to_string()) {
+        return Ok(());
+    }
+    let remedy = format!("use a newer ttpgen, or write format = {FORMAT}");
+    let error = entry.refuse("is not a format that this version reads", remedy);
+    Err(error.limit(FORMAT.to_string()))
+}
+
+fn apply(entry: &Entry, config: &mut Config) -> Result<&'static Key, ConfigError> {
+    let key = Key::find(&entry.key).ok_or_else(|| unknown_key(entry))?;
+    let parsed = match &entry.value {
+        Some(text) => {
+            (key.kind.parse(text)).map_err(|fault| entry.refuse(&fault.problem, fault.remedy))
+        }
+        None => {
+            let remedy = format!("write {} = {}, for example", key.name, key.literal(config));
+            Err(entry.refuse("is not a single value", remedy))
+        }
+    };
+    (key.set)(
+        config,
+        parsed.map_err(|error| error.limit(key.kind.limit()))?,
+    );
+    Ok(key)
+}
+
+fn unknown_key(entry: &Entry) -> ConfigError {
+    let names: Vec<_> = (KEYS.iter().map(|key| key.name))
+        .chain(["preset", "format"])
+        .collect();
+    let remedy = match (
+        entry.key.rsplit_once('.'),
+        closest(&entry.key, names.iter().copied()),
+    ) {
+        (Some((table, last)), _) if names.contains(&last) => {
+            format!("`{last}` belongs at the top, outside [{}]", excerpt(table))
+        }
+        (_, Some(meant)) => format!("did you mean `{meant}`?"),
+        (_, None) => format!("remove it; the keys are {}", names.join(", ")),
+    };
+    ConfigError::new(format!("unknown key `{}`", excerpt(&entry.key)), remedy).at(&entry.place)
+}

@@ -1,0 +1,48 @@
+//! The configuration of a core: its keys, presets, files and limits.
+//!
+//! A [`Config`] comes from three layers, each overriding the one before: a preset, a TOML file and
+//! `KEY=VALUE` settings.
+//!
+//! ```
+//! use ttpgen_spec::config::Config;
+//!
+//! let config = Config::from_settings("10g", &["replay_buffer=128 KiB"])?;
+//! assert_eq!(config.replay_buffer, 128 * 1024);
+//! # Ok::<(), ttpgen_spec::config::ConfigError>(())
+//! ```
+
+mod combinations;
+mod error;
+mod file;
+mod keys;
+mod kind;
+mod layers;
+mod presets;
+mod render;
+mod units;
+
+pub use error::ConfigError;
+pub use keys::Config;
+pub use layers::Sources;
+pub use presets::{PRESETS, Preset};
+pub use units::Unit;
+
+/// The version of the file format, which a file may state as `format = 1`.
+const FORMAT: u64 = 1;
+
+impl Config {
+    /// The configuration that a preset stands for.
+    pub fn preset(name: &str) -> Result<Self, ConfigError> {
+        Self::from_settings(name, &[])
+    }
+
+    /// A preset with `KEY=VALUE` settings applied in order.
+    pub fn from_settings(preset: &str, settings: &[&str]) -> Result<Self, ConfigError> {
+        let sources = Sources {
+            preset: Some(preset.to_owned()),
+            file: None,
+            settings: settings.iter().map(|&text| text.to_owned()).collect(),
+        };
+        sources.resolve()
+    }
+}

@@ -1,0 +1,43 @@
+//! Named starting points.
+
+use super::error::{ConfigError, closest, excerpt};
+
+/// A named configuration, which a file and settings may then change.
+#[derive(Debug)]
+pub struct Preset {
+    /// What `--preset` and the `preset` key call it.
+    pub name: &'static str,
+    /// What it is for.
+    pub purpose: &'static str,
+    /// Where it differs from the keys' defaults.
+    pub(super) settings: &'static [(&'static str, &'static str)],
+}
+
+/// Every preset. The first is the default.
+pub static PRESETS: &[Preset] = &[
+    Preset {
+        name: "10g",
+        purpose: "64 bits at 156.25 MHz: a 10G MAC's own client interface",
+        settings: &[],
+    },
+    Preset {
+        name: "10g-ecp5",
+        purpose: "128 bits at 100 MHz: 10G on an ECP5 with open tools",
+        settings: &[("data_width", "128"), ("clock", "100 MHz")],
+    },
+];
+
+impl Preset {
+    pub(super) fn find(name: &str) -> Result<&'static Self, ConfigError> {
+        let is_named = |preset: &&Self| preset.name.eq_ignore_ascii_case(name.trim());
+        PRESETS.iter().find(is_named).ok_or_else(|| {
+            let names: Vec<_> = PRESETS.iter().map(|preset| preset.name).collect();
+            let remedy = match closest(name, names.iter().copied()) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "start from one of those, and change its keys".to_owned(),
+            };
+            ConfigError::new(format!("unknown preset `{}`", excerpt(name)), remedy)
+                .limit(format!("one of {}", names.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! Writes configurations as TOML.
+
+use super::FORMAT;
+use super::error::ConfigError;
+use super::keys::{Config, KEYS, Key};
+use super::layers::Sources;
+use super::presets::PRESETS;
+
+impl Config {
+    /// Every key with its value, as a file would write it.
+    pub fn values(&self) -> impl Iterator<Item = (&'static str, String)> {
+        KEYS.iter().map(|key| (key.name, key.literal(self)))
+    }
+
+    /// A file that states every key, and so reads back as `self` whatever the preset.
+    pub fn to_toml(&self) -> String {
+        let lines = self
+            .values()
+            .map(|(key, value)| format!("{key} = {value}\n"));
+        format!("format = {FORMAT}\n{}", lines.collect::<String>())
+    }
+}
+
+impl Sources {
+    /// A commented file to start from. Keys that keep the preset's value are commented out.
+    pub fn starter_file(&self) -> Result<String, ConfigError> {
+        let (config, preset) = self.resolve_with_preset()?;
+        let base = Config::preset(preset.name)?;
+        let presets: String = PRESETS
+            .iter()
+            .map(|preset| format!("#   {:<9} {}\n", preset.name, preset.purpose))
+            .collect();
+        let keys: String = KEYS
+            .iter()
+            .map(|key| paragraph(key, &config, &base))
+            .collect();
+        Ok(format!(
+            "# A ttpgen configuration. To change a key, remove the # before it.\n\
+             format = {FORMAT}\n\n\
+             # The preset gives every key that this file leaves out.\n\
+             {presets}preset = \"{}\"\n{keys}",
+            preset.name
+        ))
+    }
+}
+
+fn paragraph(key: &Key, config: &Config, base: &Config) -> String {
+    let doc: String = key.doc_lines().map(|line| format!("# {line}\n")).collect();
+    let value = key.literal(config);
+    let comment = if value == key.literal(base) { "# " } else { "" };
+    format!(
+        "\n{doc}# Limit: {}.\n{comment}{} = {value}\n",
+        key.kind.limit(),
+        key.name
+    )
+}
