@@ -1,0 +1,7 @@
+//! All that a hardware block needs: rust-hdl's prelude, our derives and the primitives.
+
+pub use rust_hdl_core::prelude::*;
+pub use ttpgen_macros::{LogicState, Module, Record, hdl_gen};
+
+pub use crate::primitive::{AsyncRam, Clip, Const, Domain, Ram, Reg, Widths, derive_support};
+pub use crate::{comment, dff_setup};
