@@ -16,11 +16,13 @@
 //! ```
 
 mod cache;
+mod diagnose;
 mod find;
 mod run;
 mod tool;
 
 pub use cache::{Cache, CacheEntry, CacheKey};
+pub use diagnose::Diagnosis;
 pub use find::Found;
 pub use run::{run, run_logged};
 pub use tool::Tool;

@@ -30,6 +30,11 @@ impl Tool {
     /// Every tool.
     pub const ALL: &[Self] = &[Self::Verilator, Self::Yosys, Self::Nextpnr, Self::Icarus];
 
+    /// The usual name of its executable.
+    pub fn program(self) -> &'static str {
+        self.facts().programs[0]
+    }
+
     /// What ttpgen needs the tool for.
     pub fn purpose(self) -> &'static str {
         self.facts().purpose

@@ -1,0 +1,76 @@
+//! The arguments that choose a configuration, shared by every command that needs a core.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use ttpgen_spec::config::{Config, PRESETS, Sources};
+
+const HEADING: &str = "Configuration";
+
+/// `[FILE] --preset --set`. It takes `--config FILE` too, so that one spelling works everywhere.
+#[derive(Args)]
+pub struct ConfigArgs {
+    /// A TOML configuration; `ttpgen init` writes one
+    #[arg(value_name = "FILE", conflicts_with = "config")]
+    file: Option<PathBuf>,
+
+    #[command(flatten)]
+    options: ConfigOptions,
+}
+
+/// `--config FILE --preset --set`, for a command that has a positional argument of its own.
+#[derive(Args)]
+pub struct ConfigOptions {
+    /// Read the configuration from a TOML file
+    #[arg(long, value_name = "FILE", help_heading = HEADING)]
+    config: Option<PathBuf>,
+
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+/// `--preset --set`.
+#[derive(Args)]
+pub struct Overrides {
+    #[arg(long, value_name = "NAME", help = preset_help(), help_heading = HEADING)]
+    preset: Option<String>,
+
+    /// Set one key, over the preset and the file; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE", help_heading = HEADING)]
+    settings: Vec<String>,
+}
+
+impl ConfigArgs {
+    pub fn resolve(&self) -> Result<Config> {
+        match &self.file {
+            Some(file) => Ok(self.options.overrides.over(Some(file.clone())).resolve()?),
+            None => self.options.resolve(),
+        }
+    }
+}
+
+impl ConfigOptions {
+    pub fn resolve(&self) -> Result<Config> {
+        Ok(self.overrides.over(self.config.clone()).resolve()?)
+    }
+}
+
+impl Overrides {
+    pub fn over(&self, file: Option<PathBuf>) -> Sources {
+        Sources {
+            preset: self.preset.clone(),
+            file,
+            settings: self.settings.clone(),
+        }
+    }
+}
+
+fn preset_help() -> String {
+    let others: Vec<_> = PRESETS[1..].iter().map(|preset| preset.name).collect();
+    format!(
+        "Start from a preset: {} (default), {}",
+        PRESETS[0].name,
+        others.join(", ")
+    )
+}

@@ -1,0 +1,26 @@
+//! Printing that survives a closed pipe, which `println!` does not.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+/// Prints a result and a newline on standard output. A reader that has left is not an error.
+pub fn print(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Prints a result as JSON.
+pub fn json(report: &impl Serialize) -> Result<()> {
+    print(serde_json::to_string_pretty(report)?)
+}
+
+/// Prints a remark on standard error, where it cannot spoil a result.
+pub fn note(text: impl Display) {
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(io::stderr(), "{text}");
+}
