@@ -191,3 +191,6 @@ fn size_of_tree(dir: &Path) -> u64 {
     };
     children(dir).map(size).sum()
 }
+
+#[cfg(test)]
+mod tests;

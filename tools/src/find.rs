@@ -154,3 +154,24 @@ fn numbers(version: &str) -> Vec<u64> {
         .map_while(|part| part.parse().ok())
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_read_from_banners() {
+        for (banner, version) in [
+            ("Verilator 5.006 2023-01-22 rev (Debian 5.006-3)", "5.006"),
+            ("Yosys 0.69+ (git sha1 9f09efcdb, GNU 15.3.0)", "0.69"),
+            (
+                "Preparing nextpnr-ecp5. Wait... (Version nextpnr-0.11.1)",
+                "0.11.1",
+            ),
+            ("Icarus Verilog version 11.0 (stable) ()", "11.0"),
+        ] {
+            assert_eq!(version_in(banner), Some(version));
+        }
+        assert!(numbers("0.11.1") > numbers("0.9"));
+    }
+}

@@ -73,3 +73,26 @@ fn gist(output: &str) -> String {
         .map(|line| format!("\n  | {line}"))
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_quotes_the_first_complaint_and_names_the_log() {
+        let dir = tempfile::tempdir().unwrap();
+        let log = dir.path().join("tool.log");
+        let script = "echo reading; echo 'ERROR: no top' >&2; echo leaving; exit 3";
+        let error = run_logged(Command::new("sh").args(["-c", script]), &log).unwrap_err();
+
+        let heading = format!("sh failed (exit status: 3); its log is {}", log.display());
+        assert_eq!(
+            error.to_string(),
+            heading + "\n  | ERROR: no top\n  | leaving"
+        );
+        assert_eq!(
+            fs::read_to_string(log).unwrap(),
+            "reading\nERROR: no top\nleaving\n"
+        );
+    }
+}

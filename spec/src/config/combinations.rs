@@ -36,7 +36,7 @@ pub(super) fn check(config: &Config, places: &Places) -> Result<(), ConfigError>
     }))
 }
 
-fn rules(config: &Config) -> [Rule; 5] {
+fn rules(config: &Config) -> [Rule; 4] {
     let time = |time: Duration| Unit::Time.format(time.as_micros() as u64);
     let datapath = config.clock_hz * config.data_width as u64;
     let clock_needed = config.line_rate_bps.div_ceil(config.data_width as u64);
@@ -51,12 +51,6 @@ fn rules(config: &Config) -> [Rule; 5] {
                 Unit::BitRate.format(datapath),
                 Unit::Frequency.format(clock_needed)
             ),
-        },
-        Rule {
-            holds: config.max_links >= config.vcs,
-            keys: &["max_links", "vcs"],
-            limit: "max_links is at least vcs".to_owned(),
-            remedy: format!("raise max_links to {}", config.vcs.next_power_of_two()),
         },
         Rule {
             holds: config.min_timeout <= config.first_timeout,

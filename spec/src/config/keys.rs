@@ -75,7 +75,7 @@ keys! {
     "line_rate" => line_rate_bps: u64 = 10 * GIGA,
         Kind::range(BitRate, 10 * MEGA, 100 * GIGA);
 
-    /// Links that can be open at once, at least `vcs`. A link is one (peer, virtual channel) pair.
+    /// Links that can be open at once. A link is one (peer, virtual channel) pair.
     "max_links" => max_links: usize = 16,
         Kind::power_of_two(Count, 4, 64);
 

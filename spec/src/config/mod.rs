@@ -19,12 +19,16 @@ mod kind;
 mod layers;
 mod presets;
 mod render;
+#[cfg(test)]
+mod tests;
 mod units;
 
 pub use error::ConfigError;
 pub use keys::Config;
 pub use layers::Sources;
 pub use presets::{PRESETS, Preset};
+#[doc(hidden)]
+pub use render::reference_table;
 pub use units::Unit;
 
 /// The version of the file format, which a file may state as `format = 1`.

@@ -54,3 +54,18 @@ fn paragraph(key: &Key, config: &Config, base: &Config) -> String {
         key.name
     )
 }
+
+/// The manual's table of keys, in Markdown.
+pub fn reference_table() -> String {
+    let row = |key: &Key| {
+        let meaning = key.doc_lines().collect::<Vec<_>>().join(" ");
+        let default = key.literal(&Config::default());
+        format!(
+            "| `{}` | `{default}` | {} | {meaning} |\n",
+            key.name,
+            key.kind.limit()
+        )
+    };
+    let rows: String = KEYS.iter().map(row).collect();
+    format!("| Key | Default | Limit | Meaning |\n|---|---|---|---|\n{rows}")
+}

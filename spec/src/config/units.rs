@@ -36,7 +36,8 @@ impl Unit {
     /// Writes `value` in the largest unit that suits it, such as `156.25 MHz`.
     pub fn format(self, value: u64) -> String {
         let suits = |&&(scale, _): &&Scale| match self {
-            Self::Bytes => value >= scale && value.is_multiple_of(scale),
+            Self::Bytes if value <= KIB => scale == 1,
+            Self::Bytes => value.is_multiple_of(scale),
             _ => value >= scale,
         };
         let Some(&(scale, spellings)) = self.scales().iter().rev().find(suits) else {
@@ -98,7 +99,14 @@ impl Unit {
             Self::Time if suffix.eq_ignore_ascii_case("min") => (number, 60 * SECOND),
             _ => (number, self.scale_of(suffix)?),
         };
-        number.times(scale).ok_or_else(|| self.not_whole(suffix))
+        let is_rate = matches!(self, Self::Frequency | Self::BitRate);
+        match number.times(scale) {
+            // Whoever writes `clock = 100` means megahertz.
+            value if is_rate && suffix.is_empty() && value < Some(MEGA) => {
+                Err(Fault::new("has no unit", self.how_to_write()))
+            }
+            value => value.ok_or_else(|| self.not_whole()),
+        }
     }
 
     fn scale_of(self, suffix: &str) -> Result<u64, Fault> {
@@ -121,9 +129,8 @@ impl Unit {
         })
     }
 
-    fn not_whole(self, suffix: &str) -> Fault {
+    fn not_whole(self) -> Fault {
         let problem = match self {
-            Self::Frequency | Self::BitRate if suffix.is_empty() => "has no unit",
             Self::Count | Self::Bits => "is not a whole number",
             Self::Bytes => "is not a whole number of bytes",
             Self::Frequency => "is not a whole number of hertz",
