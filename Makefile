@@ -1,0 +1,54 @@
+# make          install missing tools, generate the default core, move a file through two of them
+# make test     run the tests
+# make lint     rustfmt and clippy
+# make bench    measure the simulated core against its goals
+# make synth    route the 10g-ecp5 preset and hold it to its goals
+# make tools    only install what is missing
+# make clean    remove what was built, but keep the tools
+
+CARGO ?= cargo
+CARGO_TARGET_DIR ?= target
+export TTPGEN_TOOLS ?= $(CURDIR)/.tools
+
+TTPGEN := $(CARGO_TARGET_DIR)/release/ttpgen
+# The file that `make` sends: any will do, and this one is sure to be there.
+FILE ?= $(TTPGEN)
+SEEDS ?= 3
+
+.PHONY: demo test lint bench synth tools ttpgen compiler clean
+.NOTPARALLEL:
+
+demo: tools
+	$(TTPGEN) generate -o build/core
+	$(TTPGEN) sim transfer "$(FILE)" -o build/received --loss 0.01 --seed 1
+	cmp "$(FILE)" build/received
+	@echo "The file arrived intact. The core is in build/core: start with its README.md."
+
+# The tests use the debug build, so it also serves to look for the tools.
+test: compiler
+	$(CARGO) build --locked
+	scripts/install-tools "$(CARGO_TARGET_DIR)/debug/ttpgen"
+	$(CARGO) test --locked --workspace
+
+lint: compiler
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+
+bench: tools
+	$(TTPGEN) bench
+
+synth: tools
+	$(TTPGEN) synth --preset 10g-ecp5 --seeds $(SEEDS) --require-timing --max-luts 12000 -o build/synth
+
+tools: ttpgen
+	scripts/install-tools "$(TTPGEN)"
+
+ttpgen: compiler
+	$(CARGO) build --locked --release
+
+compiler:
+	@command -v g++ >/dev/null || scripts/install-packages g++
+
+clean:
+	$(CARGO) clean
+	rm -rf build
