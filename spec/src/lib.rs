@@ -1,3 +1,12 @@
 //! What ttpgen declares once: configuration, header layout, state table and register map.
 
 pub mod config;
+mod declare;
+#[doc(hidden)]
+pub mod event;
+#[doc(hidden)]
+pub mod header;
+#[doc(hidden)]
+pub mod registers;
+#[doc(hidden)]
+pub mod states;
