@@ -1,1 +1,3 @@
 //! ttpgen's Verilog backend and output bundle.
+
+pub mod verilog;

@@ -4,4 +4,4 @@ pub use rust_hdl_core::prelude::*;
 pub use ttpgen_macros::{LogicState, Module, Record, hdl_gen};
 
 pub use crate::primitive::{AsyncRam, Clip, Const, Domain, Ram, Reg, Widths, derive_support};
-pub use crate::{comment, dff_setup};
+pub use crate::{clock, comment, dff_setup, mirror_enum};

@@ -4,16 +4,20 @@
 //! also evaluates casts and record fields outside their loop, where the loop variable does not
 //! exist, so the copy spells them in ways that need no evaluation.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Arm, BinOp, Error, Expr, ExprForLoop, ExprMatch, GenericArgument, ItemFn, Pat, PathArguments,
-    RangeLimits, parse_quote,
+    Arm, Block, Error, Expr, ExprForLoop, ExprIndex, ExprMatch, GenericArgument, ItemFn, Pat,
+    RangeLimits, Stmt, parse_quote,
 };
 
+use crate::respell::{Uncast, is_plain, respell};
+
+const SIMULATION_ONLY: [&str; 5] = ["assert", "assert_eq", "debug_assert", "eprintln", "println"];
+
 pub(crate) fn expand(kernel: &ItemFn) -> syn::Result<TokenStream> {
-    let mut copy = kernel.clone();
+    let mut copy: ItemFn = syn::parse2(unwrapped(kernel.to_token_stream()))?;
     let mut prepare = Prepare { refusal: None };
     prepare.visit_block_mut(&mut copy.block);
     match prepare.refusal {
@@ -28,6 +32,31 @@ pub(crate) fn expand(kernel: &ItemFn) -> syn::Result<TokenStream> {
     }
 }
 
+/// The tokens as if no `macro_rules!` had passed them on. rust-hdl writes its own `self`, which
+/// hygiene would keep apart from the caller's, and knows no invisible brackets.
+fn unwrapped(tokens: TokenStream) -> TokenStream {
+    let unwrap = |token| match token {
+        TokenTree::Ident(name) if name == "self" => {
+            Ident::new("self", Span::call_site().located_at(name.span())).into_token_stream()
+        }
+        TokenTree::Group(group) => {
+            let inside = unwrapped(group.stream());
+            let delimiter = match group.delimiter() {
+                Delimiter::None => match syn::parse2(inside.clone()) {
+                    Ok(Expr::Binary(_) | Expr::Unary(_) | Expr::Cast(_)) => Delimiter::Parenthesis,
+                    _ => return inside,
+                },
+                visible => visible,
+            };
+            let mut rebuilt = Group::new(delimiter, inside);
+            rebuilt.set_span(group.span());
+            rebuilt.into_token_stream()
+        }
+        other => other.into(),
+    };
+    tokens.into_iter().map(unwrap).collect()
+}
+
 struct Prepare {
     refusal: Option<Error>,
 }
@@ -37,32 +66,34 @@ impl Prepare {
         self.refusal
             .get_or_insert_with(|| Error::new_spanned(place, why));
     }
-
-    fn check(&mut self, expr: &Expr) {
-        let on_index = match expr {
-            Expr::Binary(binary) if !is_comparison(binary.op) => {
-                is_index(&binary.left) || is_index(&binary.right)
-            }
-            Expr::Unary(unary) => is_index(&unary.expr),
-            Expr::MethodCall(call) => call.method == "to_bits" && is_index(&call.receiver),
-            _ => false,
-        };
-        if on_index {
-            self.refuse(
-                expr,
-                "`.index()` may only compare or select: compute on `Bits` first",
-            );
-        }
-    }
 }
 
 impl VisitMut for Prepare {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        self.check(expr);
+        if is_plain(expr) {
+            *expr = parse_quote!(__plain.get_bits::<{ derive_support::plain(#expr) }>(0));
+            return;
+        }
         visit_mut::visit_expr_mut(self, expr);
         if let Some(respelled) = respell(expr) {
             *expr = respelled;
         }
+    }
+
+    // An index reaches the backend as text, and must still compile in rust-hdl's `connect`.
+    fn visit_expr_index_mut(&mut self, element: &mut ExprIndex) {
+        self.visit_expr_mut(&mut element.expr);
+        Uncast.visit_expr_mut(&mut element.index);
+    }
+
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        block.stmts.retain(|statement| match statement {
+            Stmt::Macro(call) => !SIMULATION_ONLY
+                .iter()
+                .any(|name| call.mac.path.is_ident(name)),
+            _ => true,
+        });
+        visit_mut::visit_block_mut(self, block);
     }
 
     fn visit_expr_for_loop_mut(&mut self, each: &mut ExprForLoop) {
@@ -72,7 +103,7 @@ impl VisitMut for Prepare {
             }
             // rust-hdl appends `.into()` to each bound, which would bind to its last term.
             for bound in [&mut range.start, &mut range.end].into_iter().flatten() {
-                **bound = parse_quote!(derive_support::bound(#bound));
+                **bound = parse_quote!(derive_support::plain(#bound));
             }
         }
         self.visit_block_mut(&mut each.body);
@@ -101,69 +132,6 @@ impl VisitMut for Prepare {
     fn visit_generic_argument_mut(&mut self, _: &mut GenericArgument) {}
 }
 
-/// The spelling of `expr` that rust-hdl translates without evaluating it, if it needs one.
-fn respell(expr: &Expr) -> Option<Expr> {
-    match expr {
-        Expr::Field(access) => {
-            let (base, field) = (&access.base, &access.member);
-            match &**base {
-                Expr::MethodCall(call) if call.method == "val" => {
-                    let signal = &call.receiver;
-                    Some(parse_quote!(#signal.#field))
-                }
-                Expr::Field(next) if next.member == parse_quote!(next) => {
-                    Some(parse_quote!(#base.field.#field))
-                }
-                _ => None,
-            }
-        }
-        Expr::Call(call) => {
-            let Expr::Path(function) = &*call.func else {
-                return None;
-            };
-            let function = function.path.segments.last()?;
-            let PathArguments::AngleBracketed(widths) = &function.arguments else {
-                return None;
-            };
-            let known = function.ident == "bit_cast" || function.ident == "bits";
-            let inferred = widths
-                .args
-                .iter()
-                .any(|w| w.to_token_stream().to_string() == "_");
-            (known && !inferred).then_some(resized(call.args.first()?, widths.args.iter().rev()))
-        }
-        Expr::MethodCall(call) if call.method == "to_bits" => Some(resized(
-            &call.receiver,
-            call.turbofish.as_ref()?.args.iter(),
-        )),
-        // A loop variable must be a `usize` to index and a `u64` to shift.
-        Expr::Cast(cast) => {
-            let lossless = ["u64", "usize"].contains(&&*cast.ty.to_token_stream().to_string());
-            let of_signal = cast.expr.to_token_stream().to_string().contains("self");
-            (lossless && !of_signal).then(|| (*cast.expr).clone())
-        }
-        _ => None,
-    }
-}
-
-/// `value` cut or zero-extended to each of `widths` in turn, which is what `get_bits(0)` does.
-fn resized<'a>(value: &Expr, widths: impl Iterator<Item = &'a GenericArgument>) -> Expr {
-    parse_quote!((#value) #(.get_bits::<#widths>(0))*)
-}
-
-fn is_comparison(op: BinOp) -> bool {
-    use BinOp::{Eq, Ge, Gt, Le, Lt, Ne};
-    matches!(op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_))
-}
-
-fn is_index(expr: &Expr) -> bool {
-    match expr {
-        Expr::Paren(inner) => is_index(&inner.expr),
-        Expr::MethodCall(call) => call.method == "index",
-        _ => false,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -182,19 +150,6 @@ mod tests {
                 .contains("`..=`")
         );
         assert_eq!(refusal(quote!(for i in 0..2 {})), None);
-    }
-
-    #[test]
-    fn arithmetic_on_an_index_is_refused() {
-        for index in [
-            quote!(a.index() + 1),
-            quote!(8 * (a.index())),
-            quote!(!a.index()),
-        ] {
-            let why = refusal(quote!(self.y.next = x.get_bit(#index);)).unwrap();
-            assert!(why.contains("`.index()`"));
-        }
-        assert_eq!(refusal(quote!(self.y.next = a.index() == i + 1;)), None);
     }
 
     #[test]

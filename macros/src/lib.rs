@@ -4,6 +4,7 @@
 
 mod kernel;
 mod module;
+mod respell;
 mod value;
 
 use proc_macro::TokenStream;
@@ -24,7 +25,9 @@ pub fn record(input: TokenStream) -> TokenStream {
 }
 
 /// Lets a signal carry an enum without fields. The first variant is the `Default`.
-#[proc_macro_derive(LogicState)]
+///
+/// Variants may have explicit codes. `#[bits(N)]` sets the width, which is otherwise the least.
+#[proc_macro_derive(LogicState, attributes(bits))]
 pub fn logic_state(input: TokenStream) -> TokenStream {
     finish(value::derive_enum(&parse_macro_input!(input)))
 }

@@ -60,26 +60,30 @@ pub(crate) fn derive_enum(input: &DeriveInput) -> syn::Result<TokenStream> {
             ));
         }
     };
-    if let Some(bad) = variants
-        .iter()
-        .find(|v| !v.fields.is_empty() || v.discriminant.is_some())
-    {
-        return Err(Error::new_spanned(
-            bad,
-            "a variant can have no fields and no discriminant",
-        ));
+    if let Some(bad) = variants.iter().find(|v| !v.fields.is_empty()) {
+        return Err(Error::new_spanned(bad, "a variant can have no fields"));
     }
     let variants: Vec<_> = variants.iter().map(|variant| &variant.ident).collect();
     let first = variants[0];
-    let bits = variants.len().next_power_of_two().ilog2().max(1) as usize;
+    let least = quote!({ (1 #(| #name::#variants as u64)*).ilog2() as usize + 1 });
+    let bits = match input.attrs.iter().find(|a| a.path().is_ident("bits")) {
+        Some(attribute) => {
+            let bits: syn::Expr = attribute.parse_args()?;
+            quote!({ #bits })
+        }
+        None => least.clone(),
+    };
     Ok(quote! {
+        const _: () = assert!(#least <= <#name as synth::Synth>::BITS, "a code needs more bits");
+
         #[automatically_derived]
         impl synth::Synth for #name {
             const BITS: usize = #bits;
 
             fn descriptor() -> TypeDescriptor {
-                let variants = vec![#(stringify!(#variants).into()),*];
-                TypeDescriptor { name: stringify!(#name).into(), kind: TypeKind::Enum(variants) }
+                let variants = vec![#(format!("{}={}", stringify!(#variants), Self::#variants as u64)),*];
+                let name = format!("{}:{}", stringify!(#name), <Self as synth::Synth>::BITS);
+                TypeDescriptor { name, kind: TypeKind::Enum(variants) }
             }
 
             fn vcd(self) -> VCDValue {

@@ -9,12 +9,26 @@ use crate::prelude::*;
 
 const WIDEST_RECORD: usize = 2048;
 
-/// A loop's bound as a `usize`.
-pub fn bound(value: impl TryInto<usize>) -> usize {
-    value
-        .try_into()
-        .ok()
-        .expect("a loop bound cannot be negative")
+/// In a translated kernel, a slice of this name stands for the number that is its width.
+pub const PLAIN: &str = "__plain";
+
+/// The types of plain Rust that a kernel can use.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot use a plain `{Self}`: use a `Const` field"
+)]
+pub trait Integer: TryInto<usize> {}
+
+impl Integer for u8 {}
+impl Integer for u16 {}
+impl Integer for u32 {}
+impl Integer for u64 {}
+impl Integer for usize {}
+impl Integer for i32 {}
+
+/// A loop's bound or a Rust constant as a `usize`.
+pub fn plain(value: impl Integer) -> usize {
+    let value = value.try_into().ok();
+    value.expect("a kernel has no negative numbers")
 }
 
 /// The number in a literal, unless it is negative. rust-hdl only shows it as text.

@@ -39,11 +39,47 @@ impl Edge {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! dff_setup {
-    ($block:ident, $clock:ident, $($register:ident),+ $(,)?) => {
+    ($block:ident, $clock:ident, $($register:ident $([$index:expr])*),+ $(,)?) => {
         $(
-            $block.$register.clock.next = $block.$clock.val();
-            $block.$register.d.next = $block.$register.q.val();
+            $block.$register$([$index])*.clock.next = $block.$clock.val();
+            $block.$register$([$index])*.d.next = $block.$register$([$index])*.q.val();
         )+
+    };
+}
+
+/// `clock!(self, clock, a, b[i])` clocks the children or memories `a` and `b[i]`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! clock {
+    ($block:ident, $clock:ident, $($child:ident $([$index:expr])*),+ $(,)?) => {
+        $($block.$child$([$index])*.clock.next = $block.$clock.val();)+
+    };
+}
+
+/// `mirror_enum! { pub enum Opcode: 8 = spec::Opcode { Open, Ack } }` declares an 8-bit enum for
+/// signals, with the codes of another crate's enum and a `From` that fails to compile if one is missed.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! mirror_enum {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis enum $name:ident: $bits:literal = $original:ty { $($variant:ident),+ $(,)? }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+        #[bits($bits)]
+        $visibility enum $name {
+            $(#[doc = stringify!($variant)] $variant = <$original>::$variant as isize),+
+        }
+
+        impl From<$original> for $name {
+            fn from(original: $original) -> Self {
+                type Original = $original;
+                match original {
+                    $(Original::$variant => Self::$variant),+
+                }
+            }
+        }
     };
 }
 
