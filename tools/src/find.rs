@@ -69,6 +69,11 @@ impl Tool {
             version: String::new(),
         };
         let banner = run(found.command().arg(facts.version_flag))?;
+        // Icarus says this, and still succeeds, when it is installed without its compiler.
+        ensure!(
+            !banner.contains("Unable to get version"),
+            "it cannot run its own parts"
+        );
         let version = version_in(&banner).context("it printed no version")?;
         ensure!(
             numbers(version) >= numbers(facts.oldest),
