@@ -2,17 +2,23 @@
 
 mod check;
 mod doctor;
+mod generate;
 mod init;
+mod synth;
 
 use anyhow::Result;
 use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a core as Verilog, with its file list, template and reference
+    Generate(generate::Args),
     /// Write a commented configuration file to start from
     Init(init::Args),
     /// Check a configuration, and explain the goodput, reach and RAM that it gives
     Check(check::Args),
+    /// Measure the area and clock of a core on an ECP5, with Yosys and nextpnr
+    Synth(synth::Args),
     /// List the external tools found, and what each is needed for
     Doctor(doctor::Args),
 }
@@ -20,8 +26,10 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Generate(args) => args.run(),
             Self::Init(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::Synth(args) => args.run(),
             Self::Doctor(args) => args.run(),
         }
     }

@@ -41,7 +41,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>, ConfigError> {
     Ok(entries.into_iter().map(|(_, entry)| entry).collect())
 }
 
-/// Decodes UTF-8, or UTF-16 with a byte-order mark, and makes every line end in `\n`.
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. Every line comes to end in `\n`, and the
+/// no-break spaces of text copied from a web page become plain ones.
 ///
 /// Bytes of other encodings become U+FFFD, which is harmless in a comment and refused in any key
 /// or value.
@@ -55,7 +56,8 @@ fn decode(bytes: &[u8]) -> Option<String> {
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     };
-    (!text.contains('\0')).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    (!text.contains('\0')).then(|| text.replace('\u{a0}', " "))
 }
 
 struct Source {
@@ -109,6 +111,7 @@ impl Source {
         let line = line.split('#').next().unwrap_or(line).trim();
         let remedy = match line.split_once('=') {
             _ if error.message().contains("duplicate") => "set each key once".to_owned(),
+            _ if line.starts_with("```") => "remove the Markdown fence around the keys".to_owned(),
             _ if line.contains(['“', '”', '‘', '’']) => {
                 "use straight quotes: \"".to_owned()
             }

@@ -13,6 +13,7 @@
 
 mod combinations;
 mod error;
+mod estimate;
 mod file;
 mod keys;
 mod kind;
@@ -24,6 +25,7 @@ mod tests;
 mod units;
 
 pub use error::ConfigError;
+pub use estimate::Estimate;
 pub use keys::Config;
 pub use layers::Sources;
 pub use presets::{PRESETS, Preset};

@@ -163,7 +163,7 @@ fn limits_hold_at_their_edges() {
 
 #[test]
 fn files_may_come_from_any_editor() {
-    let text = "# µ\nmax_links = 32\nclock = \"200 MHz\"\n";
+    let text = "# µ\nmax_links\u{a0}= 32\nclock = \"200 MHz\"\n";
     let expected = Config::from_settings("10g", &["max_links=32", "clock=200MHz"]);
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let utf16 = |bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(bytes).collect();

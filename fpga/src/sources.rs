@@ -1,0 +1,77 @@
+//! What the tools read: the design, its registered wrapper and the Yosys scripts.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use askama::Template;
+use ttpgen_gen::verilog::{Design, Direction};
+use ttpgen_gen::{Files, InTheWay, write_folder};
+
+pub const SYNTH_SCRIPT: &str = "sources/synth.ys";
+pub const NETLIST: &str = "netlist.json";
+pub const MODULES_SCRIPT: &str = "sources/modules.ys";
+pub const MODULE_CELLS: &str = "yosys-modules.json";
+
+struct Port<'a> {
+    name: &'a str,
+    width: usize,
+    is_input: bool,
+}
+
+#[derive(Template)]
+#[template(path = "registered.v", escape = "none")]
+struct Wrapper<'a> {
+    design: &'a Design,
+    top: &'a str,
+    ports: &'a [Port<'a>],
+}
+
+#[derive(Template)]
+#[template(path = "synth.ys", escape = "none")]
+struct SynthScript<'a> {
+    design: &'a Design,
+    top: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "modules.ys", escape = "none")]
+struct ModulesScript<'a> {
+    design: &'a Design,
+}
+
+/// Fills `dir/sources`, and returns the number of flip-flops that the wrapper adds.
+pub fn write(design: &Design, dir: &Path) -> Result<usize> {
+    let ports: Vec<_> = (design.ports.iter())
+        .filter(|port| port.name != "clk")
+        .map(|port| Port {
+            name: &port.name,
+            width: port.width,
+            is_input: port.direction == Direction::Input,
+        })
+        .collect();
+    ensure!(
+        ports.len() < design.ports.len(),
+        "{} has no port named clk",
+        design.top
+    );
+
+    let top = &format!("{}_registered", design.top);
+    let mut files: Files = (design.modules.iter())
+        .map(|module| (format!("{}.v", module.name), module.text.clone()))
+        .collect();
+    files.extend([
+        (
+            format!("{top}.v"),
+            Wrapper {
+                design,
+                top,
+                ports: &ports,
+            }
+            .render()?,
+        ),
+        ("synth.ys".to_owned(), SynthScript { design, top }.render()?),
+        ("modules.ys".to_owned(), ModulesScript { design }.render()?),
+    ]);
+    write_folder(&dir.join("sources"), &files, InTheWay::Refuse)?;
+    Ok(ports.iter().map(|port| port.width).sum())
+}

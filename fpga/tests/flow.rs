@@ -1,0 +1,115 @@
+//! The whole flow, on a design small enough to count by hand.
+
+use std::num::NonZeroU32;
+
+use ttpgen_fpga::{DEVICES, Options, Report, synthesize};
+use ttpgen_hdl::prelude::*;
+
+/// Adds up its input.
+#[derive(Default, Module)]
+struct Total {
+    clock: Signal<In, Domain>,
+    step: Signal<In, Bits<16>>,
+    sum: Signal<Out, Bits<16>>,
+    total: Reg<Bits<16>>,
+}
+
+impl Logic for Total {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, total);
+        self.total.d.next = self.total.q.val() + self.step.val();
+        self.sum.next = self.total.q.val();
+    }
+}
+
+/// Two totals in a row, and a memory of the second.
+#[derive(Module)]
+struct Core {
+    clock: Signal<In, Domain>,
+    step: Signal<In, Bits<16>>,
+    address: Signal<In, Bits<20>>,
+    word: Signal<Out, Bits<16>>,
+    first: Total,
+    second: Total,
+    memory: Ram<Bits<16>>,
+}
+
+impl Logic for Core {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.first.clock.next = self.clock.val();
+        self.first.step.next = self.step.val();
+        self.second.clock.next = self.clock.val();
+        self.second.step.next = self.first.sum.val();
+        self.memory.clock.next = self.clock.val();
+        self.memory.write.next = true;
+        self.memory.write_address.next = bit_cast::<20, 16>(self.first.sum.val());
+        self.memory.write_data.next = self.second.sum.val();
+        self.memory.read.next = true;
+        self.memory.read_address.next = self.address.val();
+        self.word.next = self.memory.read_data.val();
+    }
+}
+
+fn measure(options: &Options) -> Report {
+    let core = Core {
+        clock: Signal::default(),
+        step: Signal::default(),
+        address: Signal::default(),
+        word: Signal::default(),
+        first: Total::default(),
+        second: Total::default(),
+        memory: Ram::new(1024),
+    };
+    let design = ttpgen_gen::verilog::emit(&core, "tiny").unwrap();
+    let dir = tempfile::tempdir().unwrap();
+    synthesize(&design, options, &dir.path().join("a folder"), |_| {}).unwrap()
+}
+
+#[test]
+fn the_area_is_the_designs_own() {
+    let mut options = Options::new(100_000_000);
+    options.seeds = None;
+    options.by_module = true;
+    let report = measure(&options);
+
+    let area = &report.area;
+    assert_eq!((area.flip_flops, area.block_rams), (2 * 16, 1));
+    assert_eq!((area.luts, area.carry_luts), (2 * 16, 2 * 16));
+    assert_eq!(area.port_flip_flops, 1 + 16 + 20 + 16);
+    let total = &report.modules[0];
+    assert_eq!(
+        (&*total.name, total.instances, total.luts, total.flip_flops),
+        ("tiny_total", 2, 32, 32)
+    );
+    assert_eq!(report.fmax_mhz, None);
+    assert!(!report.meets_timing());
+}
+
+#[test]
+fn the_worst_route_counts_and_its_path_has_the_designs_names() {
+    let mut options = Options::new(1_000_000_000);
+    options.device = &DEVICES[1];
+    let report = measure(&options);
+
+    let seeds: Vec<_> = report.routes.iter().map(|route| route.seed).collect();
+    assert_eq!(seeds, [1, 2, 3]);
+    assert!(!report.meets_timing());
+    for route in &report.routes {
+        assert!(report.fmax_mhz.unwrap() <= route.fmax_mhz);
+        // On this part nothing is slower than block RAM, whose path ends in the port's register.
+        let path = &route.critical_path;
+        assert!(
+            path.from.starts_with("u_memory") && path.to.starts_with("port_word"),
+            "{route}"
+        );
+        assert_eq!(route.slowest_endpoints[0].name, "port_word");
+        let period_ns = path.logic_ns + path.routing_ns;
+        assert!((1e3 / route.fmax_mhz - period_ns).abs() < 0.03, "{route}");
+    }
+
+    options.clock_hz = 50_000_000;
+    options.seeds = NonZeroU32::new(1);
+    assert!(measure(&options).meets_timing());
+}

@@ -1,0 +1,72 @@
+//! What a configuration can give at best, by arithmetic alone.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Config, Unit};
+use crate::header::{HEADER_BYTES, MIN_FRAME_BYTES};
+
+/// FCS, preamble and the gap between frames.
+const FRAMING_BYTES: usize = 24;
+const SMALL_PAYLOAD: usize = 64;
+/// Light in fibre covers a metre and back in 10 ns.
+const METRES_PER_ROUND_TRIP_US: f64 = 100.0;
+
+/// Upper bounds on goodput and reach, and the size of the buffers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The payload size that `goodput_gbps` and `round_trip_us` are for.
+    pub payload_bytes: usize,
+    /// The payload rate that headers and framing leave.
+    pub goodput_gbps: f64,
+    /// The same for 64-byte payloads.
+    pub small_goodput_gbps: f64,
+    /// The longest round trip whose payloads fit in the replay buffer.
+    pub round_trip_us: f64,
+    /// The fibre that takes as long, there and back.
+    pub fibre_m: f64,
+    /// The replay buffer and every receive buffer.
+    pub buffer_bytes: usize,
+}
+
+impl Config {
+    /// Works out what this configuration can give at best.
+    pub fn estimate(&self) -> Estimate {
+        let goodput_gbps = |payload: usize| {
+            let on_wire = (HEADER_BYTES + payload).max(MIN_FRAME_BYTES) + FRAMING_BYTES;
+            self.line_rate_bps as f64 / 1e9 * payload as f64 / on_wire as f64
+        };
+        let round_trip_us = (8 * self.replay_buffer) as f64 / goodput_gbps(self.max_payload) / 1e3;
+        Estimate {
+            payload_bytes: self.max_payload,
+            goodput_gbps: goodput_gbps(self.max_payload),
+            small_goodput_gbps: goodput_gbps(SMALL_PAYLOAD),
+            round_trip_us,
+            fibre_m: round_trip_us * METRES_PER_ROUND_TRIP_US,
+            buffer_bytes: self.replay_buffer + self.vcs * self.receive_buffer,
+        }
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "Goodput  up to {:.3} Gb/s with {}-byte payloads, and {:.3} Gb/s with {SMALL_PAYLOAD}-byte ones",
+            self.goodput_gbps, self.payload_bytes, self.small_goodput_gbps
+        )?;
+        writeln!(
+            f,
+            "Reach    at that rate the replay buffer covers a round trip of up to {:.1} us ({:.1} km of fibre)",
+            self.round_trip_us,
+            self.fibre_m / 1e3
+        )?;
+        write!(
+            f,
+            "RAM      {} of replay and receive buffers, plus the tables",
+            Unit::Bytes.format(self.buffer_bytes as u64)
+        )
+    }
+}

@@ -1,0 +1,130 @@
+//! What the commands print: help, explanations and errors.
+
+mod common;
+
+use common::{Scratch, finish};
+use insta::assert_snapshot;
+use ttpgen_spec::config::{PRESETS, reference_table};
+
+#[test]
+fn help() {
+    let scratch = Scratch::new();
+    let page = |command| {
+        format!(
+            "$ ttpgen {command}--help\n{}",
+            scratch.succeed(&format!("{command}--help"))
+        )
+    };
+    let commands = ["", "generate ", "init ", "check ", "synth ", "doctor "];
+    assert_snapshot!(commands.map(page).join("\n"));
+}
+
+#[test]
+fn check_explains_the_default_core() {
+    assert_snapshot!(Scratch::new().succeed("check"));
+}
+
+#[test]
+fn check_follows_the_configuration() {
+    let settings = "--set line_rate=1G --set max_payload=256 --set replay_buffer=8KiB --set vcs=1";
+    let json = Scratch::new().succeed(&format!("check --json {settings}"));
+    let estimate: serde_json::Value = serde_json::from_str(&json).unwrap();
+    // 32 payloads fit, and each takes 340 bytes on the wire.
+    for (field, expected) in [
+        ("goodput_gbps", 256.0 / 340.0),
+        ("round_trip_us", 32.0 * 340.0 * 8.0 / 1000.0),
+        ("buffer_bytes", 16384.0),
+    ] {
+        assert!(
+            (estimate[field].as_f64().unwrap() - expected).abs() < 1e-9,
+            "{field} in {json}"
+        );
+    }
+}
+
+#[test]
+fn init_writes_a_file_that_reads_back_and_is_never_overwritten() {
+    let scratch = Scratch::new();
+    scratch.succeed("init --preset 10g-ecp5 --set vcs=2");
+    assert_eq!(
+        scratch.succeed("check ttp.toml"),
+        scratch.succeed("check --preset 10g-ecp5 --set vcs=2")
+    );
+    assert!(scratch.fail("init").contains("ttp.toml exists already"));
+    assert_snapshot!(scratch.read("ttp.toml"));
+}
+
+#[test]
+fn a_wrong_file_is_explained_and_writes_nothing() {
+    let scratch = Scratch::new();
+    let transcript = [
+        "max_link = 8",
+        "colour = 'red'",
+        "[core]\nvcs = 1",
+        "vcs = 1\nreplay_buffer = \"48 KiB\"",
+        "replay_buffer = \"64 KB\"",
+        "replay_buffer = 64 KiB",
+        "max_links = 512",
+        "data_width = 32",
+        "vcs = [1, 2]",
+        "vcs = 1\nvcs = 2",
+        "clock = 100",
+        "clock = “100 MHz”",
+        "clock = \"100 MHz\"",
+        "give_up = \"100 ms\"",
+        "name = \"my core\"",
+        "preset = \"10g-ecp\"",
+        "format = 2",
+        "```toml\nvcs = 1\n```",
+    ]
+    .map(|text| {
+        scratch.write("ttp.toml", text);
+        format!("{text}\n{}", scratch.fail("generate ttp.toml -o core"))
+    });
+    assert!(!scratch.path("core").exists());
+    assert_snapshot!(transcript.join("\n"));
+}
+
+#[test]
+fn a_wrong_argument_is_explained() {
+    let scratch = Scratch::new();
+    let transcript = [
+        "check missing.toml",
+        "check --preset 40g",
+        "check --set vcs",
+        "check --set vcs=4",
+        "check --preset 10g-ecp5 --set data_width=64",
+    ]
+    .map(|line| format!("$ ttpgen {line}\n{}", scratch.fail(line)));
+    assert_snapshot!(transcript.join("\n"));
+}
+
+#[test]
+fn doctor_says_what_missing_tools_are_for() {
+    let scratch = Scratch::new();
+    let without_tools = |line, status| {
+        let mut command = scratch.command(line);
+        finish(
+            command
+                .env("PATH", "")
+                .env("TTPGEN_TOOLS", scratch.path("none")),
+            status,
+        )
+    };
+    without_tools("doctor --require yosys", 1);
+    assert_snapshot!(String::from_utf8(without_tools("doctor", 0).stdout).unwrap());
+}
+
+#[test]
+fn the_manual_lists_every_key_and_preset() {
+    let manual = include_str!("../docs/configuration.md");
+    let presets = PRESETS
+        .iter()
+        .map(|preset| format!("| `{}` | {} |\n", preset.name, preset.purpose));
+    for table in [reference_table(), presets.collect()] {
+        assert!(
+            manual.contains(&format!("{table}\n")),
+            "docs/configuration.md should have:\n{table}"
+        );
+    }
+}
