@@ -51,6 +51,11 @@ impl ConfigArgs {
 }
 
 impl ConfigOptions {
+    pub fn is_absent(&self) -> bool {
+        let Overrides { preset, settings } = &self.overrides;
+        self.config.is_none() && preset.is_none() && settings.is_empty()
+    }
+
     pub fn resolve(&self) -> Result<Config> {
         Ok(self.overrides.over(self.config.clone()).resolve()?)
     }

@@ -15,7 +15,17 @@ fn help() {
             scratch.succeed(&format!("{command}--help"))
         )
     };
-    let commands = ["", "generate ", "init ", "check ", "synth ", "doctor "];
+    let commands = [
+        "",
+        "generate ",
+        "init ",
+        "check ",
+        "synth ",
+        "sim transfer ",
+        "sim replay ",
+        "bench ",
+        "doctor ",
+    ];
     assert_snapshot!(commands.map(page).join("\n"));
 }
 

@@ -1,1 +1,27 @@
-//! ttpgen's Verilator harness, fault models and benchmarks.
+//! Runs the generated Verilog under Verilator: file transfers, capture replays and benchmarks.
+
+pub mod bench;
+mod capture;
+pub mod replay;
+pub mod transfer;
+
+mod files;
+#[doc(hidden)]
+pub mod frame;
+mod model;
+mod network;
+mod node;
+mod progress;
+
+mod wire;
+
+pub use wire::WireCounts;
+
+/// The cycle-level harness, which the tests drive.
+#[doc(hidden)]
+pub mod harness {
+    pub use crate::capture::{Captured, read_capture};
+    pub use crate::network::{FASTEST_TICK, Network, Setup};
+    pub use crate::node::{Node, Pace, Packet, Reader, Sender};
+    pub use crate::wire::{Faults, Verdict, Wire};
+}

@@ -1,9 +1,11 @@
 //! One module for each command.
 
+mod bench;
 mod check;
 mod doctor;
 mod generate;
 mod init;
+mod sim;
 mod synth;
 
 use anyhow::Result;
@@ -19,6 +21,11 @@ pub enum Command {
     Check(check::Args),
     /// Measure the area and clock of a core on an ECP5, with Yosys and nextpnr
     Synth(synth::Args),
+    /// Run the generated Verilog under Verilator
+    #[command(subcommand)]
+    Sim(sim::Command),
+    /// Measure goodput, latency and cost, and compare them with their goals
+    Bench(bench::Args),
     /// List the external tools found, and what each is needed for
     Doctor(doctor::Args),
 }
@@ -30,6 +37,8 @@ impl Command {
             Self::Init(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Synth(args) => args.run(),
+            Self::Sim(command) => command.run(),
+            Self::Bench(args) => args.run(),
             Self::Doctor(args) => args.run(),
         }
     }

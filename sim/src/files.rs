@@ -1,0 +1,108 @@
+//! Output files that never harm an input, and never appear half-written.
+
+use std::fs::{self, File, Permissions};
+use std::io::{BufWriter, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempPath;
+
+pub(crate) fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// Refuses two roles for one file, however it is spelt or linked.
+pub(crate) fn ensure_distinct(files: &[(&str, Option<&Path>)]) -> Result<()> {
+    let mut seen: Vec<(&str, Identity)> = Vec::new();
+    for (role, path) in files.iter().filter_map(|&(role, path)| Some((role, path?))) {
+        let Some(identity) = Identity::of(path) else {
+            continue;
+        };
+        if let Some((other, _)) = seen.iter().find(|(_, earlier)| *earlier == identity) {
+            bail!(
+                "{} is both the {other} and the {role}\n  remedy: give the {role} another name",
+                path.display()
+            );
+        }
+        seen.push((role, identity));
+    }
+    Ok(())
+}
+
+#[derive(PartialEq)]
+enum Identity {
+    Existing { device: u64, inode: u64 },
+    New(PathBuf),
+}
+
+impl Identity {
+    /// `None` for what cannot be overwritten, such as `/dev/null`.
+    fn of(path: &Path) -> Option<Self> {
+        match fs::metadata(path) {
+            Ok(file) => file.is_file().then(|| Self::Existing {
+                device: file.dev(),
+                inode: file.ino(),
+            }),
+            Err(_) => Some(Self::New(
+                folder_of(path).canonicalize().ok()?.join(path.file_name()?),
+            )),
+        }
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// A file that takes its name only when it is finished. A device or a pipe is written directly.
+pub(crate) struct Output {
+    writer: BufWriter<File>,
+    draft: Option<TempPath>,
+    path: PathBuf,
+}
+
+impl Output {
+    pub fn create(path: &Path) -> Result<Self> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|file| !file.is_file()) {
+            let file = File::create(path).with_context(|| cannot_write(path))?;
+            return Ok(Self {
+                writer: BufWriter::new(file),
+                draft: None,
+                path: path.to_owned(),
+            });
+        }
+        // Write through a symbolic link instead of replacing it.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let permissions = existing.map_or(Permissions::from_mode(0o666), |file| file.permissions());
+        let draft = (tempfile::Builder::new()
+            .prefix(".ttpgen-")
+            .permissions(permissions))
+        .tempfile_in(folder_of(&path))
+        .map_err(|error| std::io::Error::from(error.kind()))
+        .with_context(|| cannot_write(&path))?;
+        let (file, draft) = draft.into_parts();
+        Ok(Self {
+            writer: BufWriter::new(file),
+            draft: Some(draft),
+            path,
+        })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.writer
+            .write_all(bytes)
+            .with_context(|| cannot_write(&self.path))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.writer
+            .flush()
+            .with_context(|| cannot_write(&self.path))?;
+        let named = self.draft.map_or(Ok(()), |draft| draft.persist(&self.path));
+        named.with_context(|| cannot_write(&self.path))
+    }
+}

@@ -1,0 +1,220 @@
+//! TTPoE frames as values, for scripted peers, filters and reports.
+
+use std::fmt;
+
+pub use ttpgen_spec::header::Opcode;
+use ttpgen_spec::header::{self, HEADER_BYTES, MIN_FRAME_BYTES};
+
+/// The bits of a MAC address that name a node.
+pub(crate) const NODE_MASK: u32 = 0xff_ffff;
+/// The address prefix that Tesla's module insists on.
+const PREFIX: u64 = 0x98_ed5c;
+const OPCODE_MASK: u8 = 0x3f;
+
+/// The MAC address of a node.
+pub fn mac(node: u32) -> u64 {
+    PREFIX << 24 | u64::from(node & NODE_MASK)
+}
+
+pub(crate) fn node_of(address: u64) -> u32 {
+    address as u32 & NODE_MASK
+}
+
+pub(crate) fn mac_text(address: u64) -> String {
+    let bytes = address.to_be_bytes().map(|byte| format!("{byte:02x}"));
+    bytes[2..].join(":")
+}
+
+/// The destination of a frame, of which only the start need be there.
+pub(crate) fn destination(bytes: &[u8]) -> Option<u64> {
+    (bytes.len() >= header::DESTINATION.bytes).then(|| header::DESTINATION.read(bytes))
+}
+
+pub(crate) fn opcode(bytes: &[u8]) -> Option<Opcode> {
+    Opcode::from_code(bytes.get(header::OPCODE.offset)? & OPCODE_MASK)
+}
+
+/// The fields of a frame that bears the mark of ttpgen's extensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extension {
+    /// The sender's incarnation of the link.
+    pub sender_life: u16,
+    /// The receiver's, as the sender knows it.
+    pub receiver_life: u16,
+    /// More pieces of this packet follow.
+    pub more: bool,
+}
+
+/// A well-formed frame. For any other, change what [`Frame::to_bytes`] gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// What it says.
+    pub opcode: Opcode,
+    /// The sender's MAC address.
+    pub source: u64,
+    /// The receiver's MAC address.
+    pub destination: u64,
+    /// The virtual channel.
+    pub vc: u8,
+    /// An ID of the sender's.
+    pub tx_id: u32,
+    /// An ID of the receiver's.
+    pub rx_id: u32,
+    /// `None` in plain TTPoE.
+    pub extension: Option<Extension>,
+    /// The data.
+    pub payload: Vec<u8>,
+}
+
+impl Frame {
+    /// A plain frame between two nodes, with both IDs 0 and no payload.
+    pub fn new(opcode: Opcode, from: u32, to: u32, vc: u8) -> Self {
+        Self {
+            opcode,
+            source: mac(from),
+            destination: mac(to),
+            vc,
+            tx_id: 0,
+            rx_id: 0,
+            extension: None,
+            payload: Vec::new(),
+        }
+    }
+
+    /// Sets TxID.
+    pub fn tx(self, tx_id: u32) -> Self {
+        Self { tx_id, ..self }
+    }
+
+    /// Sets RxID.
+    pub fn rx(self, rx_id: u32) -> Self {
+        Self { rx_id, ..self }
+    }
+
+    /// Sets the payload.
+    pub fn payload(self, payload: impl Into<Vec<u8>>) -> Self {
+        Self {
+            payload: payload.into(),
+            ..self
+        }
+    }
+
+    /// Marks the frame as extended, with these incarnations.
+    pub fn lives(self, sender_life: u16, receiver_life: u16) -> Self {
+        Self {
+            extension: Some(Extension {
+                sender_life,
+                receiver_life,
+                more: false,
+            }),
+            ..self
+        }
+    }
+
+    /// The sender's node.
+    pub fn source_node(&self) -> u32 {
+        node_of(self.source)
+    }
+
+    /// The receiver's node.
+    pub fn destination_node(&self) -> u32 {
+        node_of(self.destination)
+    }
+
+    /// `None` unless `bytes` hold TTPoE with a known opcode and all of its payload.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let (head, rest) = bytes.split_at_checked(HEADER_BYTES)?;
+        if header::ETHER_TYPE.read(head) != header::TTPOE_ETHER_TYPE {
+            return None;
+        }
+        let source = header::SOURCE.read(head);
+        let length = header::LENGTH
+            .read(head)
+            .checked_sub(header::EMPTY_LENGTH)?;
+        let marked = header::MARK.read(head) == mark(source)
+            && header::FEATURES.read(head) & header::FEATURE_INCARNATIONS != 0;
+        Some(Self {
+            opcode: opcode(head)?,
+            source,
+            destination: header::DESTINATION.read(head),
+            vc: header::VC.read(head) as u8,
+            tx_id: header::TX_ID.read(head) as u32,
+            rx_id: header::RX_ID.read(head) as u32,
+            extension: marked.then(|| Extension {
+                sender_life: header::SENDER_LIFE.read(head) as u16,
+                receiver_life: header::RECEIVER_LIFE.read(head) as u16,
+                more: header::FLAGS.read(head) & 1 != 0,
+            }),
+            payload: rest.get(..length as usize)?.to_vec(),
+        })
+    }
+
+    /// The frame on the wire, padded and without FCS.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let length = self.payload.len() as u64;
+        let plain = [
+            (header::DESTINATION, self.destination),
+            (header::SOURCE, self.source),
+            (header::ETHER_TYPE, header::TTPOE_ETHER_TYPE),
+            (header::FORMAT, header::TTPOE_FORMAT),
+            (header::TOTAL_LENGTH, header::EMPTY_TOTAL_LENGTH + length),
+            (header::SOURCE_NODE, self.source),
+            (header::DESTINATION_NODE, self.destination),
+            (header::LENGTH, header::EMPTY_LENGTH + length),
+            (header::OPCODE, self.opcode as u64),
+            (header::VC, self.vc.into()),
+            (header::TX_ID, self.tx_id.into()),
+            (header::RX_ID, self.rx_id.into()),
+        ];
+        let extended = self.extension.map(|extension| {
+            [
+                (header::MARK, mark(self.source)),
+                (header::FEATURES, header::FEATURE_INCARNATIONS),
+                (header::SENDER_LIFE, extension.sender_life.into()),
+                (header::RECEIVER_LIFE, extension.receiver_life.into()),
+                (header::FLAGS, extension.more.into()),
+            ]
+        });
+        let mut bytes = vec![0; HEADER_BYTES];
+        for (field, value) in plain.into_iter().chain(extended.into_iter().flatten()) {
+            field.write(&mut bytes, value);
+        }
+        bytes.extend(&self.payload);
+        bytes.resize(bytes.len().max(MIN_FRAME_BYTES), 0);
+        bytes
+    }
+}
+
+fn mark(source: u64) -> u64 {
+    header::MARK_PATTERN ^ u64::from(node_of(source))
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            opcode,
+            vc,
+            tx_id,
+            rx_id,
+            ..
+        } = self;
+        let (from, to) = (self.source_node(), self.destination_node());
+        write!(
+            f,
+            "{from:06x} > {to:06x} vc {vc} {opcode:?} tx {tx_id} rx {rx_id}"
+        )?;
+        if !self.payload.is_empty() {
+            write!(f, ", {} bytes", self.payload.len())?;
+        }
+        if let Some(Extension {
+            sender_life,
+            receiver_life,
+            more,
+        }) = self.extension
+        {
+            let more = if more { ", more" } else { "" };
+            write!(f, ", lives {sender_life:04x} {receiver_life:04x}{more}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,207 @@
+//! One core with the user logic around it. Every output is checked against its protocol, always.
+
+mod bus;
+mod mac;
+mod reader;
+mod sender;
+mod stream;
+
+use std::collections::VecDeque;
+
+use anyhow::{Context, Result};
+use fastrand::Rng;
+use ttpgen_spec::event::Event;
+use ttpgen_spec::registers::Register;
+
+use crate::frame::node_of;
+use crate::model::{Pins, Port};
+
+pub(crate) use bus::Access;
+use bus::Bus;
+use mac::Mac;
+pub use reader::{Packet, Reader};
+pub use sender::Sender;
+pub(crate) use stream::Beat;
+pub use stream::Pace;
+use stream::Steady;
+
+/// What the core's manual promises is enough.
+const RESET_CYCLES: u32 = 16;
+
+pub(crate) fn address_of(register: &str) -> Result<u16> {
+    Ok(Register::find(register)
+        .with_context(|| format!("there is no register {register}"))?
+        .address)
+}
+
+/// A core, its senders and readers, and its register bus.
+pub struct Node {
+    /// A sender for each virtual channel.
+    pub senders: Vec<Sender>,
+    /// A reader for each virtual channel.
+    pub readers: Vec<Reader>,
+    /// Events read so far, oldest first.
+    pub events: VecDeque<Event>,
+    /// When an event may be read.
+    pub event_pace: Pace,
+    pub(crate) mac: Mac,
+    pub(crate) bus: Bus,
+    address: u64,
+    settings: Vec<(u16, u32)>,
+    reset_left: u32,
+    steady_event: Steady<u64>,
+    rng: Rng,
+    ports: Ports,
+}
+
+struct Ports {
+    reset: Port,
+    event_data: Port,
+    event_valid: Port,
+    event_ready: Port,
+    irq: Port,
+    tx_idle: Port,
+    mac_down: Port,
+}
+
+impl Node {
+    pub(crate) fn new(pins: &Pins, vcs: usize, address: u64, rng: Rng) -> Result<Self> {
+        pins.port("local_mac")?.set(address.into());
+        let mut node = Self {
+            senders: (0..vcs)
+                .map(|vc| Sender::new(pins, vc))
+                .collect::<Result<_>>()?,
+            readers: (0..vcs)
+                .map(|vc| Reader::new(pins, vc))
+                .collect::<Result<_>>()?,
+            events: VecDeque::new(),
+            event_pace: Pace::Always,
+            mac: Mac::new(pins)?,
+            bus: Bus::new(pins)?,
+            address,
+            settings: Vec::new(),
+            reset_left: 0,
+            steady_event: Steady::new(),
+            rng,
+            ports: Ports {
+                reset: pins.input("rst")?,
+                event_data: pins.port("m_axis_event_tdata")?,
+                event_valid: pins.port("m_axis_event_tvalid")?,
+                event_ready: pins.input("m_axis_event_tready")?,
+                irq: pins.port("irq")?,
+                tx_idle: pins.port("tx_idle")?,
+                mac_down: pins.input("mac_down")?,
+            },
+        };
+        node.reset();
+        Ok(node)
+    }
+
+    /// The node number: the low 24 bits of the MAC address.
+    pub fn id(&self) -> u32 {
+        node_of(self.address)
+    }
+
+    /// Holds the core in reset from the next cycle on, then writes the kept settings again.
+    pub fn reset(&mut self) {
+        self.reset_left = RESET_CYCLES;
+        self.senders.iter_mut().for_each(Sender::reset);
+        self.readers.iter_mut().for_each(Reader::reset);
+        self.mac.reset();
+        self.bus.reset();
+        self.steady_event = Steady::new();
+        for &(address, value) in &self.settings {
+            self.bus.start(Access::Write(address, value));
+        }
+    }
+
+    /// Whether the core is being reset, so that its outputs mean nothing.
+    pub fn in_reset(&self) -> bool {
+        self.reset_left > 0
+    }
+
+    /// Starts a write to a register, without waiting for it.
+    pub fn post(&mut self, register: &str, value: u32) -> Result<()> {
+        self.bus.start(Access::Write(address_of(register)?, value));
+        Ok(())
+    }
+
+    /// Posts a write now and after every reset, as a host's start-up code would.
+    pub fn keep_setting(&mut self, register: &str, value: u32) -> Result<()> {
+        let address = address_of(register)?;
+        self.settings.retain(|&(kept, _)| kept != address);
+        self.settings.push((address, value));
+        self.post(register, value)
+    }
+
+    /// The `tx_idle` bit of a virtual channel.
+    pub fn tx_idle(&self, vc: usize) -> bool {
+        !self.in_reset() && self.ports.tx_idle.get() >> vc & 1 != 0
+    }
+
+    /// Whether every packet has been accepted, and none is outstanding.
+    pub fn has_sent_all(&self) -> bool {
+        (self.senders.iter().enumerate())
+            .all(|(vc, sender)| sender.waiting() == 0 && self.tx_idle(vc))
+    }
+
+    /// The `irq` output.
+    pub fn irq(&self) -> bool {
+        self.ports.irq.is_high()
+    }
+
+    /// Drives the `mac_down` input.
+    pub fn set_mac_down(&mut self, down: bool) {
+        self.ports.mac_down.drive(down);
+    }
+
+    /// Sets the inputs for a cycle.
+    #[inline]
+    pub(crate) fn drive(&mut self, cycle: u64) {
+        self.ports.reset.drive(self.in_reset());
+        if self.in_reset() {
+            return;
+        }
+        let rng = &mut self.rng;
+        self.senders
+            .iter_mut()
+            .for_each(|sender| sender.drive(cycle, rng));
+        self.readers
+            .iter_mut()
+            .for_each(|reader| reader.drive(cycle, rng));
+        self.bus.drive(rng);
+        self.ports
+            .event_ready
+            .drive(self.event_pace.allows(cycle, rng));
+    }
+
+    /// Reads the outputs just before the clock edge, and returns the beat that the MAC takes.
+    #[inline]
+    pub(crate) fn sample(&mut self, cycle: u64) -> Result<Option<Beat>> {
+        if self.in_reset() {
+            self.reset_left -= 1;
+            return Ok(None);
+        }
+        self.senders.iter_mut().for_each(Sender::sample);
+        for reader in &mut self.readers {
+            reader.sample(cycle)?;
+        }
+        self.bus.sample()?;
+        let Ports {
+            event_valid,
+            event_data,
+            event_ready,
+            ..
+        } = &self.ports;
+        let offered = event_valid.is_high().then(|| event_data.get() as u64);
+        if let Some(bits) =
+            self.steady_event
+                .take("m_axis_event", offered, event_ready.is_high())?
+        {
+            let event =
+                Event::decode(bits).with_context(|| format!("m_axis_event gave {bits:#x}"))?;
+            self.events.push_back(event);
+        }
+        self.mac.sample()
+    }
+}

@@ -1,0 +1,212 @@
+//! Both ends of an AXI4-Stream, and the rules that the core's outputs must keep.
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+
+use crate::model::{Pins, Port};
+
+/// When user logic is willing to move a beat.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Pace {
+    /// In every cycle.
+    #[default]
+    Always,
+    /// Not at all.
+    Never,
+    /// In this share of the cycles, at random.
+    Random(f32),
+    /// For `on` cycles, then not for `off`.
+    Bursts {
+        /// Cycles of work.
+        on: u64,
+        /// Cycles of rest.
+        off: u64,
+    },
+}
+
+impl Pace {
+    #[inline]
+    pub(super) fn allows(self, cycle: u64, rng: &mut Rng) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Never => false,
+            Self::Random(share) => rng.f32() < share,
+            Self::Bursts { on, off } => cycle % (on + off) < on,
+        }
+    }
+}
+
+/// One transfer on a stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Beat {
+    pub data: u128,
+    pub keep: u32,
+    pub last: bool,
+}
+
+impl Beat {
+    /// A beat of `bytes`, with `filler` in the lanes that they leave free.
+    pub fn new(bytes: &[u8], last: bool, filler: u8) -> Self {
+        let mut lanes = [filler; size_of::<u128>()];
+        lanes[..bytes.len()].copy_from_slice(bytes);
+        Self {
+            data: u128::from_le_bytes(lanes),
+            keep: (1 << bytes.len()) - 1,
+            last,
+        }
+    }
+
+    pub fn len(self) -> usize {
+        self.keep.count_ones() as usize
+    }
+
+    pub fn append_to(self, bytes: &mut Vec<u8>) {
+        bytes.extend_from_slice(&self.data.to_le_bytes()[..self.len()]);
+    }
+}
+
+/// The signals that every packet and frame stream has.
+pub(super) struct Lanes {
+    data: Port,
+    keep: Port,
+    last: Port,
+    pub valid: Port,
+}
+
+impl Lanes {
+    pub fn new(pins: &Pins, stream: &str) -> Result<Self> {
+        let port = |signal| pins.port(&format!("{stream}_{signal}"));
+        Ok(Self {
+            data: port("tdata")?,
+            keep: port("tkeep")?,
+            last: port("tlast")?,
+            valid: port("tvalid")?,
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        self.data.bytes()
+    }
+
+    /// Offers a beat to the core.
+    pub fn put(&self, beat: Beat) {
+        self.data.set(beat.data);
+        self.keep.set(beat.keep.into());
+        self.last.drive(beat.last);
+        self.valid.drive(true);
+    }
+
+    fn get(&self) -> Beat {
+        Beat {
+            data: self.data.get(),
+            keep: self.keep.get() as u32,
+            last: self.last.is_high(),
+        }
+    }
+}
+
+/// Checks that an output, once offered, stays as it is until it is taken.
+pub(super) struct Steady<T>(Option<T>);
+
+impl<T: Copy + PartialEq + std::fmt::Debug> Steady<T> {
+    pub fn new() -> Self {
+        Self(None)
+    }
+
+    /// Returns what is taken in this cycle.
+    #[inline]
+    pub fn take(&mut self, stream: &str, offered: Option<T>, ready: bool) -> Result<Option<T>> {
+        if let Some(held) = self.0 {
+            ensure!(
+                offered == Some(held),
+                "{stream} changed from {held:x?} to {offered:x?} while it was stalled"
+            );
+        }
+        self.0 = offered.filter(|_| !ready);
+        Ok(offered.filter(|_| ready))
+    }
+}
+
+/// A stream that comes out of the core.
+pub(super) struct Output {
+    pub name: String,
+    pub lanes: Lanes,
+    pub ready: Port,
+    steady: Steady<(Beat, u64)>,
+}
+
+impl Output {
+    pub fn new(pins: &Pins, name: String) -> Result<Self> {
+        Ok(Self {
+            lanes: Lanes::new(pins, &name)?,
+            ready: pins.input(&format!("{name}_tready"))?,
+            steady: Steady::new(),
+            name,
+        })
+    }
+
+    pub fn reset(&mut self) {
+        self.steady = Steady::new();
+    }
+
+    /// The beat taken in this cycle. `sideband` gives the stream's other signals.
+    #[inline]
+    pub fn take(&mut self, sideband: impl FnOnce() -> u64) -> Result<Option<Beat>> {
+        let offered = self
+            .lanes
+            .valid
+            .is_high()
+            .then(|| (self.lanes.get(), sideband()));
+        let Some((beat, _)) = self
+            .steady
+            .take(&self.name, offered, self.ready.is_high())?
+        else {
+            return Ok(None);
+        };
+        check_keep(&self.name, beat, self.lanes.width())?;
+        Ok(Some(beat))
+    }
+}
+
+fn check_keep(stream: &str, beat: Beat, width: usize) -> Result<()> {
+    let Beat { keep, last, .. } = beat;
+    let packed = keep != 0 && (keep + 1).is_power_of_two();
+    ensure!(
+        packed && (last || beat.len() == width),
+        "{stream} has tkeep {keep:#b} with tlast {}",
+        u8::from(last)
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stalled_output_may_neither_change_nor_leave() {
+        for (next, allowed) in [(Some(1), true), (Some(2), false), (None, false)] {
+            let mut steady = Steady::new();
+            assert_eq!(steady.take("s", Some(1), false).unwrap(), None);
+            assert_eq!(steady.take("s", next, true).is_ok(), allowed);
+        }
+    }
+
+    #[test]
+    fn only_a_last_beat_may_be_short_and_none_sparse() {
+        let allowed = |keep, last| {
+            check_keep(
+                "s",
+                Beat {
+                    data: 0,
+                    keep,
+                    last,
+                },
+                8,
+            )
+            .is_ok()
+        };
+        assert!(allowed(0xff, false) && allowed(0xff, true) && allowed(0x01, true));
+        assert!(!allowed(0x7f, false) && !allowed(0x05, true) && !allowed(0, true));
+    }
+}

@@ -1,0 +1,103 @@
+//! The switch port that leads to one core.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use super::pacer::Pacer;
+use crate::node::Beat;
+
+/// What the MAC leaves in the spare lanes of a last beat.
+const FILLER: u8 = 0xa5;
+
+/// A frame, which may start to arrive while it is still being sent.
+#[derive(Default)]
+pub(super) struct Transit {
+    pub bytes: Vec<u8>,
+    pub whole: bool,
+    /// Its FCS is wrong.
+    pub bad: bool,
+}
+
+pub(super) struct Arrival {
+    pub frame: Rc<RefCell<Transit>>,
+    pub due: u64,
+    /// The cycle after which the switch has no more room for it.
+    pub expires: u64,
+    pub flipped_bit: Option<usize>,
+}
+
+pub(super) struct Inbox {
+    /// Frames lost because the queue was too long.
+    pub overflows: u64,
+    queue: VecDeque<Arrival>,
+    /// The frame that is arriving, and how much of it has.
+    current: Option<(Arrival, usize)>,
+    pacer: Pacer,
+    width: usize,
+}
+
+impl Inbox {
+    pub fn new(pacer: Pacer, width: usize) -> Self {
+        Self {
+            overflows: 0,
+            queue: VecDeque::new(),
+            current: None,
+            pacer,
+            width,
+        }
+    }
+
+    pub fn push(&mut self, arrival: Arrival) {
+        let place = self
+            .queue
+            .partition_point(|earlier| earlier.due <= arrival.due);
+        self.queue.insert(place, arrival);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.current.is_none() && self.queue.is_empty()
+    }
+
+    /// The beat that arrives in this cycle, and whether it ends a bad frame.
+    #[inline]
+    pub fn next(&mut self, cycle: u64) -> Option<(Beat, bool)> {
+        self.pacer.end_cycle();
+        if !self.pacer.is_ready() {
+            return None;
+        }
+        while self.current.is_none() {
+            let arrival = self.queue.pop_front_if(|arrival| arrival.due <= cycle)?;
+            if cycle > arrival.expires {
+                self.overflows += 1;
+            } else {
+                self.current = Some((arrival, 0));
+            }
+        }
+        let (arrival, offset) = self.current.as_mut()?;
+        let (beat, bad) = arrival.beat_at(*offset, self.width)?;
+        *offset += self.width;
+        self.pacer.carry(beat.len(), beat.last);
+        if beat.last {
+            self.current = None;
+        }
+        Some((beat, bad))
+    }
+}
+
+impl Arrival {
+    /// `None` if the sender has not got that far.
+    fn beat_at(&self, offset: usize, width: usize) -> Option<(Beat, bool)> {
+        let frame = self.frame.borrow();
+        let rest = &frame.bytes[offset..];
+        let last = frame.whole && rest.len() <= width;
+        let mut beat = Beat::new(if last { rest } else { rest.get(..width)? }, last, FILLER);
+        if let Some(bit) = self
+            .flipped_bit
+            .filter(|bit| bit / 8 / width == offset / width)
+        {
+            beat.data ^= 1 << (bit - 8 * offset);
+        }
+        Some((beat, last && (frame.bad || self.flipped_bit.is_some())))
+    }
+}

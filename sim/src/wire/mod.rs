@@ -1,0 +1,238 @@
+//! Cables and a cut-through switch: frames go by destination MAC, at line rate, with seeded faults.
+
+mod faults;
+mod inbox;
+mod pacer;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use fastrand::Rng;
+use serde::Serialize;
+use ttpgen_spec::config::Config;
+use ttpgen_spec::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
+
+use crate::frame::{self, Frame};
+use crate::node::Beat;
+use faults::Dice;
+pub use faults::{Faults, Verdict};
+use inbox::{Arrival, Inbox, Transit};
+pub(crate) use pacer::goodput_limit;
+use pacer::{FRAME_OVERHEAD, Pacer};
+
+/// The switch drops a frame that has waited behind this many bytes.
+const QUEUE_BYTES: usize = 32 * 1024;
+/// A reordered frame is late by up to the time of this many bytes.
+const REORDER_BYTES: usize = 4 * (HEADER_BYTES + MAX_PAYLOAD_BYTES + FRAME_OVERHEAD);
+
+/// What became of the frames that cores sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct WireCounts {
+    /// Frames sent.
+    pub sent: u64,
+    /// Frames lost to a fault, a filter or a cut.
+    pub lost: u64,
+    /// Frames corrupted.
+    pub corrupted: u64,
+    /// Frames delivered twice.
+    pub duplicated: u64,
+    /// Frames held back.
+    pub reordered: u64,
+    /// Frames dropped by the switch, because its queue was full.
+    pub overflowed: u64,
+}
+
+struct Cable {
+    address: u64,
+    cut: bool,
+    dice: Dice,
+    pacer: Pacer,
+    sending: Option<Rc<RefCell<Transit>>>,
+    inbox: Inbox,
+}
+
+type Filter = Box<dyn FnMut(&Frame) -> Verdict>;
+
+/// The network between the cores, which it numbers from 0.
+pub struct Wire {
+    /// Frames addressed to no core, oldest first: what scripted peers hear. They meet no faults.
+    pub strays: VecDeque<Vec<u8>>,
+    cables: Vec<Cable>,
+    filter: Option<Filter>,
+    counts: WireCounts,
+    queue_cycles: u64,
+    reorder_cycles: u64,
+}
+
+impl Wire {
+    pub(crate) fn new(config: &Config, addresses: &[u64], rng: &mut Rng) -> Self {
+        let pacer = Pacer::new(config);
+        let cable = |&address| Cable {
+            address,
+            cut: false,
+            dice: Dice::new(rng.fork()),
+            pacer: pacer.clone(),
+            sending: None,
+            inbox: Inbox::new(pacer.clone(), config.data_width / 8),
+        };
+        Self {
+            strays: VecDeque::new(),
+            cables: addresses.iter().map(cable).collect(),
+            filter: None,
+            counts: WireCounts::default(),
+            queue_cycles: pacer.cycles_for(QUEUE_BYTES),
+            reorder_cycles: pacer.cycles_for(REORDER_BYTES),
+        }
+    }
+
+    /// Sets the faults of every direction.
+    pub fn set_faults(&mut self, faults: Faults) {
+        self.cables
+            .iter_mut()
+            .for_each(|cable| cable.dice.faults = faults);
+    }
+
+    /// Sets the faults that the frames of one core meet.
+    pub fn set_faults_from(&mut self, core: usize, faults: Faults) {
+        self.cables[core].dice.faults = faults;
+    }
+
+    /// Cuts or restores a core's cable, both ways. Frames already under way still arrive.
+    pub fn set_cut(&mut self, core: usize, cut: bool) {
+        self.cables[core].cut = cut;
+    }
+
+    /// Lets `filter` judge each frame between cores. The switch then stores and forwards.
+    ///
+    /// # Panics
+    /// If a core is part of the way through a frame.
+    pub fn set_filter(&mut self, filter: impl FnMut(&Frame) -> Verdict + 'static) {
+        let between_frames = self.cables.iter().all(|cable| cable.sending.is_none());
+        assert!(
+            between_frames || self.filter.is_some(),
+            "a frame is being cut through"
+        );
+        self.filter = Some(Box::new(filter));
+    }
+
+    /// What has become of the frames so far.
+    pub fn counts(&self) -> WireCounts {
+        let overflowed = self.cables.iter().map(|cable| cable.inbox.overflows).sum();
+        WireCounts {
+            overflowed,
+            ..self.counts
+        }
+    }
+
+    /// Whether no frame is under way.
+    pub fn is_idle(&self) -> bool {
+        (self.cables.iter()).all(|cable| cable.sending.is_none() && cable.inbox.is_empty())
+    }
+
+    /// Whether a frame is on its way to a core.
+    pub fn is_delivering(&self, core: usize) -> bool {
+        !self.cables[core].inbox.is_empty()
+    }
+
+    pub(crate) fn inject(&mut self, core: usize, bytes: Vec<u8>, bad: bool, due: u64) {
+        let frame = Rc::new(RefCell::new(Transit {
+            bytes,
+            whole: true,
+            bad,
+        }));
+        let arrival = Arrival {
+            frame,
+            due,
+            expires: u64::MAX,
+            flipped_bit: None,
+        };
+        self.cables[core].inbox.push(arrival);
+    }
+
+    /// Starts a cycle: whether the core's MAC takes a beat, and the beat that it delivers.
+    #[inline]
+    pub(crate) fn offer(&mut self, core: usize, cycle: u64) -> (bool, Option<(Beat, bool)>) {
+        let cable = &mut self.cables[core];
+        cable.pacer.end_cycle();
+        (cable.pacer.is_ready(), cable.inbox.next(cycle))
+    }
+
+    /// Takes a beat from a core. Returns the frame, if this beat ends it.
+    pub(crate) fn take(&mut self, core: usize, beat: Beat, cycle: u64) -> Option<Vec<u8>> {
+        let cable = &mut self.cables[core];
+        cable.pacer.carry(beat.len(), beat.last);
+        let starts = cable.sending.is_none();
+        let frame = cable.sending.take().unwrap_or_default();
+        beat.append_to(&mut frame.borrow_mut().bytes);
+        if starts && self.filter.is_none() {
+            self.route(core, &frame, cycle, Verdict::Pass);
+        }
+        if !beat.last {
+            self.cables[core].sending = Some(frame);
+            return None;
+        }
+        frame.borrow_mut().whole = true;
+        let bytes = frame.borrow().bytes.clone();
+        self.counts.sent += 1;
+        if self.core_for(&bytes).is_none() {
+            self.strays
+                .extend((!self.cables[core].cut).then(|| bytes.clone()));
+        } else if let Some(filter) = &mut self.filter {
+            let verdict = Frame::parse(&bytes).map_or(Verdict::Pass, |frame| filter(&frame));
+            self.route(core, &frame, cycle, verdict);
+        }
+        Some(bytes)
+    }
+
+    /// Ends the frame of a core that is in reset, as a MAC does when it runs dry: with a bad FCS.
+    pub(crate) fn abandon(&mut self, core: usize) {
+        if let Some(frame) = self.cables[core].sending.take() {
+            let mut frame = frame.borrow_mut();
+            frame.bytes.push(0);
+            (frame.whole, frame.bad) = (true, true);
+        }
+    }
+
+    fn core_for(&self, bytes: &[u8]) -> Option<usize> {
+        let destination = frame::destination(bytes)?;
+        self.cables
+            .iter()
+            .position(|cable| cable.address == destination)
+    }
+
+    fn route(&mut self, from: usize, frame: &Rc<RefCell<Transit>>, cycle: u64, verdict: Verdict) {
+        let Some(to) = self.core_for(&frame.borrow().bytes) else {
+            return;
+        };
+        let cut = self.cables[from].cut || self.cables[to].cut;
+        let dice = &mut self.cables[from].dice;
+        if cut || verdict == Verdict::Drop || dice.loses() {
+            self.counts.lost += 1;
+            return;
+        }
+        let copies = match verdict {
+            Verdict::Repeat(later) => [Some(0), Some(later)],
+            Verdict::Delay(late) => [Some(late), None],
+            _ => [Some(0), dice.duplicates().then_some(0)],
+        };
+        self.counts.duplicated += u64::from(copies[1].is_some());
+        for late in copies.into_iter().flatten() {
+            let dice = &mut self.cables[from].dice;
+            let (held, flipped_bit) = (dice.holds_back(self.reorder_cycles), dice.corrupts());
+            self.counts.reordered += u64::from(held.is_some());
+            self.counts.corrupted += u64::from(flipped_bit.is_some());
+            let due = cycle + 1 + dice.faults.delay + late + held.unwrap_or(0);
+            let expires = due + self.queue_cycles;
+            self.cables[to].inbox.push(Arrival {
+                frame: frame.clone(),
+                due,
+                expires,
+                flipped_bit,
+            });
+        }
+    }
+}

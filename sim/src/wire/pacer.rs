@@ -1,0 +1,52 @@
+//! Holds one direction of a cable to its line rate.
+
+use ttpgen_spec::config::Config;
+
+use ttpgen_spec::header::{HEADER_BYTES, MIN_FRAME_BYTES};
+
+/// What Ethernet adds to each frame: preamble, FCS and the gap before the next.
+pub(super) const FRAME_OVERHEAD: usize = 24;
+
+/// The most payload bits a second that frames of `payload` bytes can carry.
+pub(crate) fn goodput_limit(config: &Config, payload: usize) -> f64 {
+    let on_wire = (HEADER_BYTES + payload).max(MIN_FRAME_BYTES) + FRAME_OVERHEAD;
+    config.line_rate_bps as f64 * payload as f64 / on_wire as f64
+}
+
+/// Counts in bits times hertz, in which both a byte and a cycle are whole, so nothing is rounded.
+#[derive(Clone)]
+pub(super) struct Pacer {
+    byte: u64,
+    cycle: u64,
+    /// How long the wire is still busy, from the start of this cycle.
+    backlog: u64,
+}
+
+impl Pacer {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            byte: 8 * config.clock_hz,
+            cycle: config.line_rate_bps,
+            backlog: 0,
+        }
+    }
+
+    /// Whether the wire falls free during this cycle.
+    pub fn is_ready(&self) -> bool {
+        self.backlog < self.cycle
+    }
+
+    pub fn carry(&mut self, bytes: usize, ends_frame: bool) {
+        let overhead = if ends_frame { FRAME_OVERHEAD } else { 0 };
+        self.backlog += (bytes + overhead) as u64 * self.byte;
+    }
+
+    pub fn end_cycle(&mut self) {
+        self.backlog = self.backlog.saturating_sub(self.cycle);
+    }
+
+    /// The cycles that `bytes` take on the wire.
+    pub fn cycles_for(&self, bytes: usize) -> u64 {
+        (bytes as u64 * self.byte).div_ceil(self.cycle)
+    }
+}

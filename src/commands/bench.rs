@@ -1,0 +1,67 @@
+//! `ttpgen bench`.
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
+use ttpgen_sim::bench::{self, Suite};
+use ttpgen_spec::config::{Config, PRESETS};
+
+use crate::config_args::ConfigOptions;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run one suite instead of all
+    #[arg(value_parser = PossibleValuesParser::new(Suite::ALL.iter().map(|&(name, _)| name)))]
+    suite: Option<String>,
+
+    /// Print the rows as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    config: ConfigOptions,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let cores = self.cores()?;
+        let program = std::env::current_exe().context("cannot find ttpgen's own executable")?;
+        let mut rows = Vec::new();
+        for (name, suite) in Suite::ALL {
+            if self.suite.as_ref().is_none_or(|chosen| chosen == name) {
+                rows.extend(
+                    suite
+                        .run(&cores, &program)
+                        .with_context(|| format!("the {name} suite failed"))?,
+                );
+            }
+        }
+        if self.json {
+            output::json(&rows)?;
+        } else {
+            output::print(bench::table(&rows))?;
+        }
+        let missed: Vec<_> = rows
+            .iter()
+            .filter(|row| row.fails())
+            .map(|row| row.name.as_str())
+            .collect();
+        ensure!(missed.is_empty(), "goals missed: {}", missed.join(", "));
+        Ok(())
+    }
+
+    /// The configuration asked for, or else every preset.
+    fn cores(&self) -> Result<Vec<(String, Config)>> {
+        let preset = |name: &str| Ok((name.to_owned(), Config::preset(name)?));
+        let presets: Vec<_> = PRESETS
+            .iter()
+            .map(|each| preset(each.name))
+            .collect::<Result<_>>()?;
+        if self.config.is_absent() {
+            return Ok(presets);
+        }
+        let config = self.config.resolve()?;
+        let known = presets.into_iter().find(|(_, preset)| *preset == config);
+        Ok(vec![known.unwrap_or(("custom".to_owned(), config))])
+    }
+}

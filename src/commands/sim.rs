@@ -1,0 +1,162 @@
+//! `ttpgen sim`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use ttpgen_sim::{replay, transfer};
+
+use crate::config_args::ConfigOptions;
+use crate::output;
+
+const WIRE: &str = "Wire (each direction; a share is 0.01 or 1%)";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Move a file between two simulated cores, over a wire with faults
+    Transfer(Transfer),
+    /// Feed a capture to a simulated core, and show what it delivers and answers
+    Replay(Replay),
+}
+
+#[derive(clap::Args)]
+pub struct Transfer {
+    /// The file to send
+    file: PathBuf,
+
+    /// Where to write what arrives, once it has proved intact
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    records: Records,
+
+    /// Share of frames lost
+    #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
+    loss: f64,
+
+    /// Mean number of frames lost in a row, up to 1000
+    #[arg(long, value_name = "FRAMES", default_value = "1", requires = "loss", help_heading = WIRE)]
+    burst: f64,
+
+    /// Share of frames that arrive damaged, with a bad FCS
+    #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
+    corrupt: f64,
+
+    /// Share of frames that arrive twice
+    #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
+    duplicate: f64,
+
+    /// Share of frames held back while later ones pass
+    #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
+    reorder: f64,
+
+    /// One-way delay, such as 500ns or 10us, up to 20ms
+    #[arg(long, value_name = "TIME", default_value = "1us", value_parser = humantime::parse_duration, help_heading = WIRE)]
+    delay: Duration,
+
+    /// Decides the faults; the same seed repeats a run exactly
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = WIRE)]
+    seed: u64,
+
+    #[command(flatten)]
+    config: ConfigOptions,
+}
+
+#[derive(clap::Args)]
+pub struct Replay {
+    /// A pcap or pcapng file of Ethernet frames
+    #[arg(value_name = "PCAP")]
+    capture: PathBuf,
+
+    /// The node to stand for: its MAC address, or the last three bytes [default: the one that the
+    /// first OPEN is sent to]
+    #[arg(long, value_name = "MAC", value_parser = node)]
+    node: Option<u32>,
+
+    /// Write the delivered payloads to this file, end to end
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    records: Records,
+
+    #[command(flatten)]
+    config: ConfigOptions,
+}
+
+#[derive(clap::Args)]
+struct Records {
+    /// Record every frame, lost ones too, in a pcap file
+    #[arg(long, value_name = "FILE")]
+    pcap: Option<PathBuf>,
+
+    /// Record every signal in a VCD file; slow and large
+    #[arg(long, value_name = "FILE")]
+    wave: Option<PathBuf>,
+
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Transfer(args) => args.run(),
+            Self::Replay(args) => args.run(),
+        }
+    }
+}
+
+impl Transfer {
+    fn run(self) -> Result<()> {
+        let mut options = transfer::Options::default();
+        (options.loss, options.burst, options.corrupt) = (self.loss, self.burst, self.corrupt);
+        (options.duplicate, options.reorder) = (self.duplicate, self.reorder);
+        (options.delay, options.seed) = (self.delay, self.seed);
+        (options.pcap, options.wave) = (self.records.pcap, self.records.wave);
+        let report = transfer::run(&self.config.resolve()?, &self.file, &self.output, &options)?;
+        if self.records.json {
+            output::json(&report)
+        } else {
+            output::print(report)
+        }
+    }
+}
+
+impl Replay {
+    fn run(self) -> Result<()> {
+        let Records { pcap, wave, json } = self.records;
+        let mut options = replay::Options::default();
+        (options.node, options.output, options.pcap, options.wave) =
+            (self.node, self.output, pcap, wave);
+        let show = |step| if json { Ok(()) } else { output::print(step) };
+        let report = replay::run(&self.config.resolve()?, &self.capture, &options, show)?;
+        if json {
+            output::json(&report)
+        } else {
+            output::print(format_args!("\n{report}"))
+        }
+    }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let (number, whole) = text
+        .strip_suffix('%')
+        .map_or((text, 1.0), |number| (number, 100.0));
+    let number: f64 = number
+        .trim()
+        .parse()
+        .map_err(|_| "write a share such as 0.01 or 1%")?;
+    Ok(number / whole)
+}
+
+fn node(text: &str) -> Result<u32, &'static str> {
+    let digits = text.trim_start_matches("0x").replace([':', '-'], "");
+    let is_address =
+        matches!(digits.len(), 1..=6 | 12) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let low_half = is_address.then(|| &digits[digits.len().saturating_sub(6)..]);
+    (low_half.and_then(|digits| u32::from_str_radix(digits, 16).ok()))
+        .ok_or("write a MAC address such as 98:ed:5c:0a:0b:0c, or its end, 0a0b0c")
+}
