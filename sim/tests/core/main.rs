@@ -1,0 +1,18 @@
+//! Tests of the emitted Verilog under Verilator.
+//!
+//! `TTPGEN_SEED=N` changes every random choice, and `TTPGEN_TRACE=DIR` records each test's last
+//! network as pcap and VCD.
+
+#[macro_use]
+mod support;
+
+mod captures;
+mod closing;
+mod commands;
+mod faults;
+mod peers;
+mod ports;
+mod restarts;
+mod sizes;
+mod stalls;
+mod wrap;

@@ -1,0 +1,61 @@
+//! `ttpgen sim` and `ttpgen bench`, as a user runs them.
+
+mod common;
+
+use common::{Scratch, finish};
+use serde_json::Value;
+
+fn json(scratch: &Scratch, line: &str) -> Value {
+    serde_json::from_str(&scratch.succeed(&format!("{line} --json"))).unwrap()
+}
+
+#[test]
+fn a_lossy_transfer_arrives_intact_and_its_capture_replays() {
+    let scratch = Scratch::new();
+    let text = "Some text to send.\n".repeat(5_000);
+    scratch.write("in", &text);
+    let report = json(
+        &scratch,
+        "sim transfer in -o out --loss 10% --delay 500ns --pcap wire.pcap",
+    );
+    assert!(scratch.read("out") == text && report["intact"] == true);
+    assert!(report["replays"].as_u64() > Some(0) && report["frames"]["lost"].as_u64() > Some(0));
+
+    let printed = scratch.succeed("sim replay wire.pcap --node 98:ed:5c:00:00:02 -o again");
+    assert!(
+        printed.contains("delivered  95000 bytes in 93 packets"),
+        "{printed}"
+    );
+    assert!(scratch.read("again") == text);
+}
+
+#[test]
+fn wrong_arguments_are_explained() {
+    let scratch = Scratch::new();
+    scratch.write("in", "text");
+    for (line, status, reason) in [
+        ("sim transfer absent -o out", 1, "cannot read absent"),
+        ("sim transfer . -o out", 1, "is a folder"),
+        ("sim transfer in -o out --loss 5", 1, "as 0.01 or 1%"),
+        ("sim transfer in -o out --loss some", 2, "0.01 or 1%"),
+        ("sim transfer in -o out --delay 5", 2, "unit"),
+        ("sim transfer in -o out --burst 4", 2, "--loss"),
+        ("sim replay in --node nobody", 2, "write a MAC address"),
+        ("bench speed", 2, "goodput"),
+    ] {
+        let complaint =
+            String::from_utf8(finish(&mut scratch.command(line), status).stderr).unwrap();
+        assert!(complaint.contains(reason), "{line}: {complaint}");
+    }
+    assert!(!scratch.path("out").exists());
+}
+
+#[test]
+fn bench_gives_a_row_for_each_preset() {
+    let rows = json(&Scratch::new(), "bench latency");
+    assert_eq!(
+        [&rows[0]["name"], &rows[1]["name"]],
+        ["10g/latency", "10g-ecp5/latency"]
+    );
+    assert!(rows[0]["unit"] == "cycles" && rows[0]["goal"] == 40.0 && rows[0]["holds"] == true);
+}
