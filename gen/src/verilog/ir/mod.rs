@@ -4,6 +4,8 @@ mod expr;
 mod operators;
 mod select;
 mod stmt;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
