@@ -77,13 +77,9 @@ fn cast(call: &ExprCall) -> Option<Expr> {
         return None;
     };
     let known = function.ident == "bit_cast" || function.ident == "bits";
-    let widths = widths.args.iter().rev();
-    let widths = widths.filter(|width| width.to_token_stream().to_string() != "_");
-    let has_target = !function
-        .arguments
-        .to_token_stream()
-        .to_string()
-        .contains("< _");
+    let is_given = |width: &&GenericArgument| width.to_token_stream().to_string() != "_";
+    let has_target = widths.args.first().filter(is_given).is_some();
+    let widths = widths.args.iter().rev().filter(is_given);
     (known && has_target).then_some(resized(call.args.first()?, widths))
 }
 

@@ -67,7 +67,7 @@ impl<const W: usize> Logic for Editor<W> {
         self.unchanged.next = self.edited.val() == self.given.val();
         match self.number.val().index() {
             0x10 => self.size.next = W.to_bits(),
-            1 | 2 | 0b11 => self.size.next = 7.into(),
+            1 | 5 | 0b11 => self.size.next = 7.into(),
             40 => self.size.next = 9.into(),
             _ => self.size.next = 0.into(),
         }
@@ -105,6 +105,8 @@ struct Loops {
     pattern: Signal<Out, Bits<8>>,
     parity: Signal<Out, Bits<4>>,
     at_end: Signal<Out, Bit>,
+    swapped: Signal<Out, Bits<32>>,
+    wanted: Signal<Out, Bit>,
     found: Signal<Local, Bit>,
     nobody: Signal<Local, Bit>,
     taps: Vec<Const<Bits<32>>>,
@@ -133,10 +135,17 @@ impl Logic for Loops {
         self.total.next = 0.into();
         self.pattern.next = 0.into();
         self.parity.next = 0.into();
+        self.swapped.next = 0.into();
+        self.wanted.next = false;
         for i in 0..4 {
             for j in 0..8 {
                 self.reversed.next = (self.reversed.val())
                     .replace_bit(31 - (i * 8 + j), self.word.val().get_bit(i * 8 + j));
+            }
+            self.swapped.next =
+                (self.swapped.val() << 8) | bit_cast::<32, _>(self.word.val().get_bits::<8>(i * 8));
+            if self.request[i].val() {
+                self.wanted.next = i != 2;
             }
             if i == 2 {
                 self.halfway.next = self.total.val();

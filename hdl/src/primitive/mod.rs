@@ -83,7 +83,7 @@ macro_rules! mirror_enum {
     };
 }
 
-/// `comment!("Why.")` in a kernel puts a comment before the statements that follow in the Verilog.
+/// `comment!("Why.")` in a kernel puts a comment before the next statement in the Verilog.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! comment {

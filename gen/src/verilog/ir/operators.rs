@@ -39,9 +39,9 @@ impl Expr {
         } else if condition.is_zero() {
             no
         } else if is_flag(&yes) && yes.is_ones() {
-            Self::binary(Op::Or, condition, no)
+            Self::binary(Op::Or, no, condition)
         } else if is_flag(&yes) {
-            Self::binary(Op::And, condition.inverted(), no)
+            Self::binary(Op::And, no, condition.inverted())
         } else if is_flag(&no) && no.is_zero() {
             Self::binary(Op::And, condition, yes)
         } else {

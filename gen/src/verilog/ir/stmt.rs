@@ -10,8 +10,8 @@ pub(crate) enum Stmt {
     If(Expr, [Arm; 2]),
     /// Runs the arm that lists the value, or else the last one.
     Case(Expr, Vec<Arm>),
-    /// Speaks of the statements up to the next comment. Copies of one comment share its number.
-    Comment(usize, String),
+    /// Speaks of the statements up to the next comment, which may be empty.
+    Comment(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -131,7 +131,12 @@ impl Scope {
                 (a, b)
             }
         };
-        Ok(Value::Bits(Expr::binary(op, a, b)))
+        let value = Expr::binary(op, a, b);
+        Ok(Value::Bits(if op.compares() {
+            self.settled(value)
+        } else {
+            value
+        }))
     }
 }
 

@@ -18,6 +18,10 @@ pub(super) struct Scope {
     pub symbols: HashMap<String, Vec<Binding>>,
     /// The variables of the loops being unrolled, the innermost last.
     pub loops: Vec<(String, usize)>,
+    /// How many run-time branches are around the statement being lowered.
+    pub depth: usize,
+    /// The nets that are certain to hold a constant at this point of the kernel.
+    known: HashMap<NetId, Expr>,
     enums: Vec<(Rc<Enum>, Vec<ParamId>)>,
 }
 
@@ -32,6 +36,26 @@ pub(super) struct Binding {
 impl Scope {
     pub fn refuse(&mut self, problem: String) {
         self.netlist.problems.push(problem);
+    }
+
+    /// `value`, or its constant if it has one here. Linters see through constant wires too.
+    pub fn settled(&self, value: Expr) -> Expr {
+        let folded = value.substitute(&|net| self.known.get(&net).cloned());
+        if folded.constant().is_some() {
+            folded
+        } else {
+            value
+        }
+    }
+
+    pub fn note_write(&mut self, net: NetId, value: Expr) {
+        let value = self.settled(value);
+        let is_certain = self.depth == 0 && self.netlist.nets[net].role.is_sequential();
+        if is_certain && value.constant().is_some() {
+            self.known.insert(net, value);
+        } else {
+            self.known.remove(&net);
+        }
     }
 
     /// Declares the block's own signals, the ports first.

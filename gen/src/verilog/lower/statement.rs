@@ -14,10 +14,17 @@ use crate::verilog::names;
 impl Scope {
     /// Lowers every statement that it can, so that one mistake hides no other.
     pub(super) fn block(&mut self, block: &[Source], out: &mut Vec<Stmt>) {
+        let mut is_commented = false;
         for statement in block {
             if let Err(problem) = self.statement(statement, out) {
                 self.refuse(problem);
             }
+            // A comment speaks of one statement of the source, however many that becomes.
+            let is_comment = matches!(statement, Source::Comment(_));
+            if is_commented && !is_comment {
+                out.push(Stmt::Comment(String::new()));
+            }
+            is_commented = is_comment;
         }
     }
 
@@ -48,17 +55,23 @@ impl Scope {
                 }
             }
             Source::Macro(block) => self.block(block, out),
-            Source::Comment(text) => {
-                let place = std::ptr::from_ref(statement).addr();
-                out.push(Stmt::Comment(place, comment_text(text)));
-            }
+            Source::Comment(text) => match out.last_mut() {
+                Some(Stmt::Comment(above)) if !above.is_empty() => {
+                    *above += &format!("\n{}", comment_text(text))
+                }
+                _ => out.push(Stmt::Comment(comment_text(text))),
+            },
         }
         Ok(())
     }
 
-    fn assign(&self, target: &str, value: Lowered<Value>, out: &mut Vec<Stmt>) -> Lowered<()> {
+    fn assign(&mut self, target: &str, value: Lowered<Value>, out: &mut Vec<Stmt>) -> Lowered<()> {
         let path = self.resolve(target)?;
-        let leaves = self.symbols.get(&path).ok_or_else(|| unknown(&path))?;
+        let leaves = self
+            .symbols
+            .get(&path)
+            .cloned()
+            .ok_or_else(|| unknown(&path))?;
         let width = leaves.iter().map(|leaf| leaf.value.width).sum();
         let value = value.and_then(|value| value.sized(width));
         // A bad value still counts as a write, or the target would be reported too.
@@ -75,6 +88,7 @@ impl Scope {
                 _ => {
                     let part = written.slice(low, leaf.value.width);
                     low += part.width;
+                    self.note_write(net, part.clone());
                     out.push(Stmt::Assign(net, 0, self.netlist.named_for(net, part)));
                     continue;
                 }
@@ -89,7 +103,7 @@ impl Scope {
             .map_err(|why| format!("in the value of `{}`: {why}", label()))
     }
 
-    fn link(&self, link: &VerilogLink, out: &mut Vec<Stmt>) -> Lowered<()> {
+    fn link(&mut self, link: &VerilogLink, out: &mut Vec<Stmt>) -> Lowered<()> {
         let (to, from, field) = match link {
             VerilogLink::Forward(ends) => (&ends.other_name, &ends.owner_name, &ends.my_name),
             VerilogLink::Backward(ends) => (&ends.owner_name, &ends.other_name, &ends.my_name),
@@ -106,7 +120,8 @@ impl Scope {
             Otherwise::Conditional(next) => std::slice::from_ref(&**next),
             Otherwise::None => &[],
         };
-        match self.value(&choice.test).and_then(|test| test.sized(1)) {
+        let test = self.value(&choice.test).and_then(|test| test.sized(1));
+        match test.map(|test| self.settled(test)) {
             Ok(test) if test.is_ones() => self.block(&choice.then, out),
             Ok(test) if test.is_zero() => self.block(otherwise, out),
             Ok(test) => out.push(Stmt::If(
@@ -143,11 +158,11 @@ impl Scope {
                     continue;
                 }
             }
-            let mut arm = self.arm(&case.block);
             if test.constant().is_some() {
-                out.append(&mut arm.body);
+                self.block(&case.block, out);
                 return Ok(());
             }
+            let mut arm = self.arm(&case.block);
             arm.labels
                 .extend(label.map(|label| label.slice(0, test.width)));
             arms.push(arm);
@@ -172,7 +187,9 @@ impl Scope {
 
     fn arm(&mut self, block: &[Source]) -> Arm {
         let mut body = Vec::new();
+        self.depth += 1;
         self.block(block, &mut body);
+        self.depth -= 1;
         body.into()
     }
 }

@@ -13,6 +13,7 @@ pub(super) fn direct_inputs(netlist: &Netlist, graph: &Graph) -> HashMap<NetId, 
     let registers = netlist.registers.iter();
     registers
         .filter(|register| members[register.d] == [register.d] && !graph.is_read(register.d))
+        .filter(|register| netlist.nets[register.d].width == netlist.nets[register.q].width)
         .map(|register| (register.d, register.q))
         .collect()
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::Process;
 use super::extract::extract;
 use super::graph::Graph;
-use crate::verilog::ir::{Expr, NetId, Netlist, Role, Stmt, walk};
+use crate::verilog::ir::{Expr, Form, NetId, Netlist, Role, Stmt, walk};
 
 /// Beyond this, `if` reads better than `?:`.
 const MOST_CONDITIONS: usize = 2;
@@ -63,7 +63,7 @@ fn continuous(netlist: &Netlist, nets: &[NetId], body: &[Stmt]) -> Option<Vec<(N
     let (mut conditions, mut reads_own, mut reads_others) = (0, false, false);
     walk(body, &mut |stmt| {
         match stmt {
-            Stmt::Comment(..) => comments.push(stmt.clone()),
+            Stmt::Comment(_) => comments.push(stmt.clone()),
             Stmt::Assign(_, _, value) => writes.push(value),
             Stmt::If(..) => conditions += 1,
             Stmt::Case(..) => conditions += MOST_CONDITIONS + 1,
@@ -79,11 +79,20 @@ fn continuous(netlist: &Netlist, nets: &[NetId], body: &[Stmt]) -> Option<Vec<(N
     let mut values = HashMap::new();
     match *nets {
         // `always @*` never runs if it waits for nothing.
-        _ if !reads_others => run(netlist, body, &mut values),
+        _ if !reads_others => {
+            values.extend(
+                nets.iter()
+                    .map(|&net| (net, Expr::zero(netlist.nets[net].width))),
+            );
+            run(body, &mut values);
+        }
         [net] if netlist.nets[net].role == Role::Temporary => {
             values.insert(net, writes[0].clone());
         }
-        [net] if !reads_own && conditions <= MOST_CONDITIONS => {
+        [net] if reads_own && conditions == 0 => {
+            values.insert(net, assembled(netlist, net, body)?);
+        }
+        [net] if !reads_own && (conditions <= MOST_CONDITIONS || is_flag_list(body)) => {
             let is_whole = |value: &&Expr| value.width == netlist.nets[net].width;
             writes.iter().all(is_whole).then_some(())?;
             values.insert(net, choice(body, None)?);
@@ -91,13 +100,37 @@ fn continuous(netlist: &Netlist, nets: &[NetId], body: &[Stmt]) -> Option<Vec<(N
         _ => return None,
     }
     let assignments = nets.iter().map(|&net| {
-        let value = values.remove(&net);
-        let value = value.unwrap_or_else(|| Expr::zero(netlist.nets[net].width));
+        let value = values[&net].clone();
         let mut body = std::mem::take(&mut comments);
         body.push(Stmt::Assign(net, 0, netlist.named_for(net, value)));
         (net, body)
     });
     Some(assignments.collect())
+}
+
+/// Whether `body` only sets or clears one bit under plain conditions, which reads best as `||`.
+fn is_flag_list(body: &[Stmt]) -> bool {
+    let is_simple = |stmt: &Stmt| match stmt {
+        Stmt::Assign(_, _, value) => value.width == 1 && matches!(value.form, Form::Const(_, None)),
+        other => other.arms().is_empty(),
+    };
+    body.iter().all(|stmt| match stmt {
+        Stmt::If(_, [yes, no]) => yes.body.iter().all(is_simple) && no.body.is_empty(),
+        other => other.arms().is_empty(),
+    })
+}
+
+/// The concatenation that `body` builds up in `net`, if it only moves the bits that it has.
+fn assembled(netlist: &Netlist, net: NetId, body: &[Stmt]) -> Option<Expr> {
+    let only_moves =
+        |part: &Expr| matches!(part.form, Form::Net(..)) || !part.reads().contains(&net);
+    let mut parts = body.iter().filter_map(Stmt::value).flat_map(Expr::parts);
+    parts.all(|(_, part)| only_moves(part)).then_some(())?;
+    let mut values = HashMap::from([(net, Expr::zero(netlist.nets[net].width))]);
+    run(body, &mut values);
+    let mut needs_temporary = false;
+    values[&net].visit(&mut |part| needs_temporary |= matches!(part.form, Form::Slice(..)));
+    values.remove(&net).filter(|_| !needs_temporary)
 }
 
 /// The value that `body` leaves in the one net that it writes, which held `value` before.
@@ -115,17 +148,15 @@ fn choice(body: &[Stmt], mut value: Option<Expr>) -> Option<Expr> {
     value
 }
 
-/// Runs statements that read nothing but what they wrote themselves.
-fn run(netlist: &Netlist, body: &[Stmt], values: &mut HashMap<NetId, Expr>) {
+/// Runs statements whose conditions depend on nothing but `values`.
+fn run(body: &[Stmt], values: &mut HashMap<NetId, Expr>) {
     for stmt in body {
         let Some(value) = stmt.value() else { continue };
         let value = value.substitute(&|net| values.get(&net).cloned());
         if let Stmt::Assign(net, low, _) = stmt {
-            let blank = || Expr::zero(netlist.nets[*net].width);
-            let held = values.entry(*net).or_insert_with(blank);
-            *held = held.with_bits(*low, value);
+            values.insert(*net, values[net].with_bits(*low, value));
         } else if let Some(arm) = stmt.arm_for(&value) {
-            run(netlist, &arm.body, values);
+            run(&arm.body, values);
         }
     }
 }

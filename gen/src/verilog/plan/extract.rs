@@ -5,11 +5,14 @@ use crate::verilog::ir::{Arm, NetId, Stmt};
 /// The writes to the nets that `target` maps, redirected there, with the branches around them.
 pub(super) fn extract(body: &[Stmt], target: &impl Fn(NetId) -> Option<NetId>) -> Vec<Stmt> {
     let mut kept = Vec::new();
-    let mut comment = None;
+    let (mut comment, mut is_open) = (None, false);
     for stmt in body {
         let part = match stmt {
-            Stmt::Comment(..) => {
-                comment = Some(stmt);
+            Stmt::Comment(text) => {
+                if std::mem::take(&mut is_open) {
+                    kept.push(Stmt::Comment(String::new()));
+                }
+                comment = (!text.is_empty()).then_some(stmt);
                 continue;
             }
             Stmt::Assign(net, low, value) => match target(*net) {
@@ -28,6 +31,7 @@ pub(super) fn extract(body: &[Stmt], target: &impl Fn(NetId) -> Option<NetId>) -
                 Stmt::Case(test.clone(), merge_arms(arms, bodies))
             }
         };
+        is_open |= comment.is_some();
         kept.extend(comment.take().cloned());
         kept.push(part);
     }

@@ -54,7 +54,7 @@ struct Printer<'a> {
     plan: &'a Plan,
     page: Page,
     /// The kernel's comments that are on the page already.
-    said: HashSet<usize>,
+    said: HashSet<String>,
 }
 
 fn range(width: usize) -> String {

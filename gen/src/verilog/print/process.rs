@@ -32,8 +32,8 @@ impl Printer<'_> {
                     .line(&self.assignment(stmt, style).unwrap_or_default()),
                 Stmt::If(test, arms) => self.conditional(test, arms, style),
                 Stmt::Case(test, arms) => self.case(test, arms, style),
-                Stmt::Comment(place, text) => {
-                    if self.said.insert(*place) {
+                Stmt::Comment(text) => {
+                    if self.said.insert(text.clone()) {
                         self.page.comment(text);
                     }
                 }
