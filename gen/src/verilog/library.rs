@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::ir::{Definition, Role};
 use super::lower::{Compiled, lower};
-use super::plan::{Plan, plan};
+use super::plan::{Plan, Records, plan};
 use super::print::{self, ram};
 use super::tree::{Kind, Node};
 use super::{Design, Direction, Module, Port, Refusal, names};
@@ -23,11 +23,20 @@ struct Entry<'a> {
 struct Library<'a> {
     entries: Vec<Entry<'a>>,
     by_text: HashMap<String, usize>,
+    records: Records,
     refusal: Refusal,
 }
 
 pub(super) fn build(top: &Node, prefix: &str) -> Result<Design, Refusal> {
-    let mut library = Library::default();
+    // Keeping a record's fields together can close a loop that the logic does not have.
+    attempt(top, prefix, Records::Together).or_else(|_| attempt(top, prefix, Records::Apart))
+}
+
+fn attempt(top: &Node, prefix: &str, records: Records) -> Result<Design, Refusal> {
+    let mut library = Library {
+        records,
+        ..Library::default()
+    };
     library.compile(top, &mut Vec::new());
     let names = library.names(prefix);
     if !library.refusal.is_empty() {
@@ -88,7 +97,7 @@ impl<'a> Library<'a> {
                 ("Block", "")
             }
         };
-        let mut plan = plan(netlist, body);
+        let mut plan = plan(netlist, body, self.records);
         for problem in plan.netlist.problems.drain(..) {
             self.refusal.add(block, &instance(place), problem);
         }

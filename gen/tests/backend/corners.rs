@@ -3,6 +3,7 @@
 use ttpgen_hdl::prelude::*;
 
 use crate::lockstep::lockstep;
+use crate::tools::text;
 
 #[derive(Module, Default)]
 struct Grade {
@@ -115,4 +116,57 @@ fn a_syntax_tree_may_be_built_by_hand() {
     lockstep(Squares::default(), |block, _, random| {
         block.key.next = random.bits()
     });
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+struct Both {
+    left: Bits<2>,
+    right: Bits<2>,
+}
+
+#[derive(Module, Default)]
+struct Sides {
+    given: Signal<In, Both>,
+    turned: Signal<Out, Both>,
+}
+
+impl Logic for Sides {
+    #[hdl_gen]
+    fn update(&mut self) {
+        match self.given.val().left.index() {
+            0 => self.turned.next.left = 2.into(),
+            _ => self.turned.next.left = 1.into(),
+        }
+        match self.given.val().right.index() {
+            2 => self.turned.next.right = 3.into(),
+            _ => self.turned.next.right = 0.into(),
+        }
+    }
+}
+
+/// Feeds one field of its child's record back into the other.
+#[derive(Module, Default)]
+struct Feedback {
+    a: Signal<In, Bits<2>>,
+    y: Signal<Out, Bits<2>>,
+    sides: Sides,
+}
+
+impl Logic for Feedback {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.sides.given.next.left = self.a.val();
+        self.sides.given.next.right = self.sides.turned.val().left;
+        self.y.next = self.sides.turned.val().right;
+    }
+}
+
+#[test]
+fn a_record_shares_one_process_unless_that_closes_a_loop() {
+    let alone = ttpgen_gen::verilog::emit(&Sides::default(), "x").unwrap();
+    assert_eq!(text(&alone).matches("always").count(), 1);
+    let looped = lockstep(Feedback::default(), |block, _, random| {
+        block.a.next = random.bits()
+    });
+    assert_eq!(text(&looped).matches("always").count(), 2);
 }

@@ -49,6 +49,8 @@ agree! { arithmetic_wraps_at_the_width_of_its_operands, |self|
     all_ones: Bit = !self.a.val() == 0;
     wide_sum: Bits<16> = bit_cast::<16, 8>(self.a.val() + self.b.val());
     wide_not: Bits<16> = bit_cast::<16, 8>(!self.a.val());
+    plus_bit: Bits<8> = self.a.val() + !self.x.val();
+    product: Bits<32> = self.w.val().get_bits::<16>(0) * self.w.val().get_bits::<16>(16);
     negated: Bits<8> = 0 - self.a.val();
     carry: Bit = (bit_cast::<20, 8>(self.a.val()) + bit_cast::<20, 8>(self.b.val())) > 255;
     borrow: Bit = (bit_cast::<20, 8>(self.a.val()) - bit_cast::<20, 8>(self.b.val())) > 255;

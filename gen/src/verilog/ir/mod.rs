@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 pub(super) use expr::{Expr, Form, Op, low_bits};
 use num_bigint::BigUint;
-pub(super) use stmt::{Arm, Stmt, walk};
+pub(super) use stmt::{Arm, Stmt, walk, writes};
 
 use super::tree::RamStyle;
 
@@ -58,6 +58,8 @@ pub(super) struct Net {
     pub width: usize,
     /// The low bits that the register or memory behind a sink takes.
     pub kept: usize,
+    /// The first field of the record that it belongs to.
+    pub record: Option<NetId>,
     /// The variants, if it holds an enum.
     pub variants: Vec<ParamId>,
 }

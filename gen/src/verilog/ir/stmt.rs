@@ -84,3 +84,14 @@ pub(crate) fn walk<'a>(body: &'a [Stmt], each: &mut impl FnMut(&'a Stmt)) {
         stmt.arms().iter().for_each(|arm| walk(&arm.body, each));
     }
 }
+
+/// The nets that `body` writes, once for each write.
+pub(crate) fn writes(body: &[Stmt]) -> Vec<NetId> {
+    let mut nets = Vec::new();
+    walk(body, &mut |stmt| {
+        if let Stmt::Assign(net, ..) = stmt {
+            nets.push(*net);
+        }
+    });
+    nets
+}

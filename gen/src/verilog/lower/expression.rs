@@ -124,6 +124,15 @@ impl Scope {
                 return integers(op, &a, &b).map(Value::Integer);
             }
             (a, b) if matches!(op, Op::Shl | Op::Shr) => (a.bits(), b.bits()),
+            // rust-hdl's only product of signals is that of two `Bits<16>`, which has all 32 bits.
+            (Value::Bits(a), Value::Bits(b)) if op == Op::Mul && a.width == 16 => {
+                (a.slice(0, 32), b.slice(0, 32))
+            }
+            // It adds a `Bit` to a number of any width.
+            (Value::Bits(a), Value::Bits(b)) if op == Op::Add && b.width == 1 => {
+                let b = b.slice(0, a.width);
+                (a, b)
+            }
             (a, Value::Bits(b)) => (a.sized(b.width)?, b),
             (a, b) => {
                 let a = a.bits();

@@ -106,6 +106,7 @@ impl Scope {
                 role,
                 width,
                 kept,
+                record: (signal.leaves.len() > 1).then_some(first),
                 variants,
             });
             let binding = Binding {

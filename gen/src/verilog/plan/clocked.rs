@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Process;
 use super::extract::extract;
 use super::graph::Graph;
-use crate::verilog::ir::{Arm, Expr, NetId, Netlist, Register, Stmt, walk};
+use crate::verilog::ir::{Arm, Expr, NetId, Netlist, Register, Stmt, writes};
 
 /// The register inputs whose logic can move into the clocked block, each with its output.
 pub(super) fn direct_inputs(netlist: &Netlist, graph: &Graph) -> HashMap<NetId, NetId> {
@@ -39,12 +39,7 @@ pub(super) fn processes(
         drop_holds(netlist, &mut block, &mut HashSet::new());
         block = extract(&block, &Some);
 
-        let mut loaded = HashSet::new();
-        walk(&block, &mut |stmt| {
-            if let Stmt::Assign(net, ..) = stmt {
-                loaded.insert(*net);
-            }
-        });
+        let loaded = writes(&block);
         for &&Register {
             d, q, ref reset, ..
         } in &registers

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Process;
 use super::extract::extract;
 use super::graph::Graph;
+use super::{Process, Records};
 use crate::verilog::ir::{Expr, Form, NetId, Netlist, Role, Stmt, walk};
 
 /// Beyond this, `if` reads better than `?:`.
@@ -16,6 +16,7 @@ pub(super) fn processes(
     graph: &Graph,
     body: &[Stmt],
     direct: &HashMap<NetId, NetId>,
+    records: Records,
 ) -> Vec<Process> {
     let followed: HashSet<_> = netlist.follows.values().flatten().collect();
     let own_part = |nets: &[NetId]| extract(body, &|net| nets.contains(&net).then_some(net));
@@ -35,14 +36,20 @@ pub(super) fn processes(
             );
             continue;
         }
-        // Groups with the same branches read better together. That adds no path if they wait for
-        // the same ports and neither can wait for the other.
+        // Groups read better together. At the same depth neither can wait for the other, and if they
+        // wait for the same ports, joining them adds no path through the module either.
         let is_last = nets
             .iter()
             .all(|net| !graph.is_read(*net) && !followed.contains(net));
         let depth = (!is_last).then(|| graph.depth(net));
         let loner = facts.branches.is_empty().then_some(net);
-        let key = (&facts.branches, graph.support(net), depth, loner);
+        let record = netlist.nets[net]
+            .record
+            .filter(|_| records == Records::Together);
+        let key = (
+            depth,
+            record.ok_or((&facts.branches, graph.support(net), loner)),
+        );
         blocks.entry(key).or_default().extend(nets);
     }
     for nets in blocks.into_values() {

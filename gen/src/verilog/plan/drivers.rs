@@ -2,15 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::verilog::ir::{NetId, Netlist, Stmt, walk};
+use crate::verilog::ir::{NetId, Netlist, Stmt, writes};
 
 pub(super) fn check(netlist: &mut Netlist, body: &[Stmt]) {
     let mut sometimes = vec![false; netlist.nets.len()];
-    walk(body, &mut |stmt| {
-        if let Stmt::Assign(net, ..) = stmt {
-            sometimes[*net] = true;
-        }
-    });
+    for net in writes(body) {
+        sometimes[net] = true;
+    }
     let mut always = vec![false; netlist.nets.len()];
     let mut early = BTreeSet::new();
     follow(body, &mut always, &mut early);

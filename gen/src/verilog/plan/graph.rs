@@ -136,6 +136,14 @@ impl Graph {
         pairs
     }
 
+    /// Takes note that each of these sets of nets shares a process after all.
+    pub fn merge(&mut self, netlist: &Netlist, sets: impl Iterator<Item = Vec<NetId>>) {
+        for nets in sets {
+            nets.iter().for_each(|&net| self.join(net, nets[0]));
+        }
+        self.order(netlist);
+    }
+
     fn join(&mut self, a: NetId, b: NetId) {
         let (a, b) = (self.group[a], self.group[b]);
         for group in self.group.iter_mut().filter(|group| **group == a.max(b)) {

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 pub(super) use declare::Usage;
 
-use super::ir::{Expr, Form, NetId, Netlist, Role, Stmt};
+use super::ir::{Expr, Form, NetId, Netlist, Role, Stmt, writes};
 
 pub(super) enum Process {
     /// Comments, then one assignment.
@@ -46,12 +46,24 @@ pub(super) struct Plan {
     pub follows: Vec<Vec<NetId>>,
 }
 
-pub(super) fn plan(mut netlist: Netlist, mut body: Vec<Stmt>) -> Plan {
+/// Whether the fields of a record may share an `always` block that makes each wait for the others.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Records {
+    #[default]
+    Together,
+    Apart,
+}
+
+pub(super) fn plan(mut netlist: Netlist, mut body: Vec<Stmt>, records: Records) -> Plan {
     drivers::check(&mut netlist, &body);
     tidy::tidy(&mut netlist, &mut body);
-    let graph = graph::Graph::new(&mut netlist, &body);
+    let mut graph = graph::Graph::new(&mut netlist, &body);
     let direct = clocked::direct_inputs(&netlist, &graph);
-    let mut processes = combinational::processes(&netlist, &graph, &body, &direct);
+    let mut processes = combinational::processes(&netlist, &graph, &body, &direct, records);
+    graph.merge(
+        &netlist,
+        processes.iter().map(|process| writes(process.body())),
+    );
     let inlined = inline_sinks(&mut netlist, &graph, &mut processes);
     processes.extend(clocked::processes(&netlist, &body, &direct, &inlined));
     let mut usage = Usage::new(&netlist, &processes);

@@ -131,6 +131,7 @@ impl Hoister<'_> {
             role: Role::Temporary,
             width: value.width,
             kept: value.width,
+            record: None,
             variants: Vec::new(),
         });
         let write = Stmt::Assign(net, 0, value.clone());
