@@ -144,7 +144,7 @@ page! {
     0 link_close: Write, 26, zero;
     /// Drops the link with this node (23:0) and VC (25:24) at once, with all its packets.
     1 link_abort: Write, 26, zero;
-    /// Copies the table entry of this number into the registers below.
+    /// Copies the table entry of this number, modulo `max_links`, into the registers below.
     2 link_select: Write, 10, zero;
     /// The entry's node (23:0) and VC (25:24). Bit 31: the entry is in use.
     3 link_peer: Read, 32, zero;

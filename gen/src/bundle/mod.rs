@@ -22,7 +22,7 @@ pub struct Bundle {
 impl Bundle {
     /// Generates the core that `config` describes.
     pub fn new(config: &Config) -> Result<Self> {
-        let design = verilog::emit(core(config)?.as_ref(), &config.name)?;
+        let design = verilog::emit(ttpgen_hdl::core(config).as_ref(), &config.name)?;
         let mut files: Files = (design.modules.iter())
             .map(|module| (format!("rtl/{}.v", module.name), module.text.clone()))
             .collect();
@@ -48,8 +48,4 @@ impl Bundle {
     pub fn overwrite(&self, dir: impl AsRef<Path>) -> Result<Leftovers> {
         write_folder(dir.as_ref(), &self.files, InTheWay::Overwrite)
     }
-}
-
-fn core(_: &Config) -> Result<Box<dyn rust_hdl_core::block::Block>> {
-    anyhow::bail!("the core's hardware is not written yet")
 }

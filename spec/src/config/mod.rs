@@ -20,6 +20,7 @@ mod kind;
 mod layers;
 mod presets;
 mod render;
+mod shares;
 #[cfg(test)]
 mod tests;
 mod units;

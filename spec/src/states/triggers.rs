@@ -44,7 +44,9 @@ macro_rules! with_triggers {
                 OpenRefused,
                 /// A marked OPEN, unless the link is a plain one.
                 OpenOffer,
-                /// An unmarked OPEN, before any payload was taken or any CLOSE exchanged.
+                /// An unmarked OPEN, before any payload was taken or any CLOSE exchanged. While our own
+                /// payloads are unacknowledged, only if the peer's ID was a guess. Not for one timeout
+                /// after a link that the peer never confirmed was dropped.
                 OpenPlain,
                 /// An unmarked OPEN, later, whose data would start at the ID we expect.
                 OpenAgain,

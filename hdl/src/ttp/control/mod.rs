@@ -1,0 +1,101 @@
+//! What software sees: registers, counters and events.
+
+mod axil;
+mod counters;
+mod counts;
+mod events;
+mod links;
+mod settings;
+
+pub use axil::Axil;
+use axil::AxilBridge;
+use counters::CountersPage;
+pub use counts::Counts;
+use counts::Tally;
+use events::EventQueue;
+pub use links::EntryView;
+use links::LinksPage;
+use settings::SettingsPage;
+use ttpgen_spec::config::Config;
+
+use super::sizes::Sizes;
+use super::types::*;
+use crate::prelude::*;
+use crate::stream::{EventsOut, Source};
+
+/// The registers, counters and events. Data flows without any of them being touched.
+#[derive(Module, Default)]
+pub struct Control {
+    pub clock: Signal<In, Domain>,
+    pub axil: Axil,
+    pub events: EventsOut,
+    pub settings: Signal<Out, Settings>,
+    pub silent: Signal<In, Bit>,
+    pub mac_down: Signal<In, Bit>,
+    pub commands: Source<Request>,
+    pub view: Signal<In, EntryView>,
+    pub notice: Signal<In, Event>,
+    pub rx_counts: Signal<In, Counts>,
+    pub link_counts: Signal<In, Counts>,
+    pub tx_counts: Signal<In, Counts>,
+    bridge: AxilBridge,
+    settings_page: SettingsPage,
+    counters_page: CountersPage,
+    links_page: LinksPage,
+    tally: Tally,
+    event_queue: EventQueue,
+}
+
+impl Control {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
+        Self {
+            settings_page: SettingsPage::new(config),
+            counters_page: CountersPage::new(),
+            links_page: LinksPage::new(sizes),
+            event_queue: EventQueue::new(sizes),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Control {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(
+            self,
+            clock,
+            bridge,
+            settings_page,
+            counters_page,
+            links_page,
+            tally,
+            event_queue
+        );
+        Axil::link(&mut self.axil, &mut self.bridge.axil);
+        self.bridge.read_data.next = self.settings_page.read_data.val()
+            | self.counters_page.read_data.val()
+            | self.links_page.read_data.val();
+        self.bridge.busy.next = self.counters_page.busy.val() || self.links_page.busy.val();
+
+        self.settings_page.bus.next = self.bridge.bus.val();
+        self.settings_page.status.next = bits::<3>(0)
+            .replace_bit(0, self.silent.val())
+            .replace_bit(1, self.mac_down.val())
+            .replace_bit(2, self.event_queue.port.tvalid.val());
+        self.settings.next = self.settings_page.settings.val();
+
+        self.tally.rx.next = self.rx_counts.val();
+        self.tally.links.next = self.link_counts.val();
+        self.tally.tx.next = self.tx_counts.val();
+        self.tally.events.next = self.event_queue.counts.val();
+        self.counters_page.steps.next = self.tally.steps.val();
+        self.counters_page.bus.next = self.bridge.bus.val();
+
+        self.links_page.bus.next = self.bridge.bus.val();
+        self.links_page.view.next = self.view.val();
+        Source::<Request>::link(&mut self.commands, &mut self.links_page.commands);
+
+        self.event_queue.notice.next = self.notice.val();
+        EventsOut::link(&mut self.events, &mut self.event_queue.port);
+    }
+}

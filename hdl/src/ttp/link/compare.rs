@@ -1,0 +1,124 @@
+use super::entry::*;
+use crate::prelude::*;
+use crate::ttp::types::*;
+
+/// The first half of a visit to a link: every wide comparison. Combinational.
+#[derive(Module, Default)]
+pub struct Compare {
+    pub settings: Signal<In, Settings>,
+    pub now: Signal<In, Time>,
+    /// The VCs whose receive buffer is half empty.
+    pub roomy: Signal<In, VcSet>,
+    /// The VCs that should give up an entry.
+    pub in_the_way: Signal<In, VcSet>,
+    pub frame: Signal<In, Frame>,
+    pub session: Signal<In, Session>,
+    pub inbound: Signal<In, Inbound>,
+    pub outbound: Signal<In, Outbound>,
+    pub timer: Signal<In, Timer>,
+    pub facts: Signal<Out, Facts>,
+    state: Signal<Local, State>,
+    /// IDs are compared by their difference, which survives the wrap.
+    behind: Signal<Local, Id>,
+    gain: Signal<Local, Id>,
+    gain_small: Signal<Local, Bit>,
+    names_our_life: Signal<Local, Bit>,
+    drained: Signal<Local, Bit>,
+    elapsed: Signal<Local, ShortTime>,
+    silence: Signal<Local, Time>,
+    level: Signal<Local, Bits<6>>,
+}
+
+impl Logic for Compare {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.state.next = self.session.val().state;
+
+        comment!("Whose frame is it?");
+        self.names_our_life.next = self.frame.val().receiver_life == self.session.val().life;
+        if self.state.val() == State::Closed || self.state.val() == State::OpenSent {
+            self.facts.next.ours = false;
+        } else if self.session.val().extended {
+            self.facts.next.ours = self.frame.val().marked
+                && self.names_our_life.val()
+                && self.frame.val().sender_life == self.session.val().peer_life;
+        } else {
+            self.facts.next.ours = !self.frame.val().marked;
+        }
+        self.facts.next.answers = self.state.val() == State::OpenSent
+            && self.frame.val().acked == self.outbound.val().retired_id
+            && (self.names_our_life.val() || !self.frame.val().marked);
+
+        comment!("The peer's IDs.");
+        self.behind.next = self.inbound.val().last_id - self.frame.val().id;
+        self.facts.next.id_same = !self.behind.val().any();
+        self.facts.next.id_next = self.behind.val().all();
+        self.facts.next.id_newer = self.behind.val().get_bit(31);
+        self.facts.next.id_near = self.behind.val().get_bits::<22>(10).all();
+        self.facts.next.id_recent = !self.behind.val().get_bits::<24>(8).any()
+            && self.behind.val().get_bits::<8>(0) < self.inbound.val().taken;
+        self.facts.next.complete = self.state.val() == State::CloseRecd
+            && self.inbound.val().last_id.get_bits::<11>(0) == self.inbound.val().final_id;
+
+        comment!("Our IDs. The NACKs of Tesla's module are one too low (D8).");
+        self.gain.next = self.frame.val().acked - self.outbound.val().retired_id;
+        self.gain_small.next = !self.gain.val().get_bits::<17>(15).any();
+        self.facts.next.gain = self.gain.val().get_bits::<15>(0);
+        self.facts.next.gains = self.gain_small.val()
+            && self.gain.val().get_bits::<15>(0).any()
+            && self.gain.val().get_bits::<15>(0) <= self.outbound.val().sent;
+        self.facts.next.names_sent = (self.gain_small.val()
+            && self.gain.val().get_bits::<15>(0) < self.outbound.val().sent)
+            || (self.gain.val().all()
+                && self.outbound.val().sent.any()
+                && !self.session.val().extended);
+
+        comment!(
+            "A life ends between packets: once it is closing, it admits only the rest of one."
+        );
+        self.drained.next = !self.outbound.val().queued.any()
+            && (self.outbound.val().total.any() || !self.outbound.val().partial);
+        self.facts.next.drained = self.drained.val();
+        self.facts.next.admitting = false;
+        if self.outbound.val().total == self.outbound.val().queued
+            && !self.outbound.val().discarding
+        {
+            if self.state.val() == State::Open {
+                self.facts.next.admitting =
+                    self.outbound.val().partial || !self.session.val().close_wanted;
+            } else if self.state.val() == State::CloseRecd {
+                self.facts.next.admitting = self.outbound.val().partial;
+            }
+        }
+        self.facts.next.caught_up = self.outbound.val().cursor == self.outbound.val().queued
+            && !self.outbound.val().throttled;
+        self.facts.next.sendable = self.outbound.val().cursor != self.outbound.val().queued
+            && !(self.outbound.val().throttled && self.outbound.val().cursor.any());
+        match self.state.val() {
+            State::Closed => self.facts.next.waiting = self.outbound.val().total.any(),
+            State::Open => self.facts.next.waiting = self.outbound.val().queued.any(),
+            State::CloseRecd => {
+                self.facts.next.waiting = self.outbound.val().queued.any() || self.drained.val()
+            }
+            _ => self.facts.next.waiting = true,
+        }
+
+        comment!("Timers.");
+        self.elapsed.next = self.now.val().get_bits::<20>(0) - self.timer.val().armed_at;
+        self.level.next =
+            bit_cast::<6, 5>(self.timer.val().base) + bit_cast::<6, 4>(self.timer.val().backoff);
+        self.facts.next.elapsed = self.elapsed.val();
+        self.facts.next.expired = self.elapsed.val() >= self.settings.val().max_timeout
+            || (self.elapsed.val() >= self.settings.val().min_timeout
+                && (self.elapsed.val() & (bits::<20>(0xF_FFFF) << self.level.val())).any());
+        self.facts.next.slow =
+            self.level.val() >= bit_cast::<6, 5>(self.settings.val().first_level);
+        self.silence.next = self.now.val() - self.timer.val().heard_at;
+        self.facts.next.past_give_up = self.silence.val() > self.settings.val().give_up;
+        self.facts.next.past_idle_close = self.settings.val().idle_close.any()
+            && self.silence.val() > self.settings.val().idle_close;
+
+        self.facts.next.roomy = self.roomy.val().get_bit(self.session.val().vc.index());
+        self.facts.next.in_the_way = self.in_the_way.val().get_bit(self.session.val().vc.index());
+    }
+}

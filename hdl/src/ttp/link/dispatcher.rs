@@ -1,0 +1,109 @@
+use crate::prelude::*;
+use crate::stream::{Sink, Source};
+use crate::ttp::sizes::Sizes;
+use crate::ttp::types::*;
+
+/// Picks the next request for the link table, and runs the timer scan in the cycles between.
+///
+/// Frames go first, since they cannot wait. The scan visits an entry every 4 cycles when the table
+/// is free, and every 16 when it is not. Combinational from its inputs to `source`.
+#[derive(Module, Default)]
+pub struct Dispatcher {
+    pub clock: Signal<In, Domain>,
+    /// Nothing may be sent yet.
+    pub silent: Signal<In, Bit>,
+    /// The queue behind the table has room.
+    pub open: Signal<In, Bit>,
+    pub frames: Sink<Key>,
+    pub commands: Sink<Request>,
+    pub turns: Sink<Slot>,
+    pub appends: Sink<Request>,
+    pub may_skip: Signal<In, Bit>,
+    pub skips: Signal<Out, Bit>,
+    pub source: Source<Request>,
+    scan_slot: Reg<Slot>,
+    /// Cycles since the scan's last visit, up to 15.
+    scan_age: Reg<Bits<4>>,
+    scan_due: Reg<Bit>,
+    scan_overdue: Reg<Bit>,
+    moves: Signal<Local, Bit>,
+    scans: Signal<Local, Bit>,
+}
+
+impl Dispatcher {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            scan_slot: Reg::default().narrow(sizes.slot_bits()),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Dispatcher {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, scan_slot, scan_age, scan_due, scan_overdue);
+        self.moves.next = self.source.ready.val() && self.open.val();
+
+        comment!("The key is on the longest path, so it is chosen apart from the rest.");
+        self.source.data.next = self.appends.data.val();
+        if self.frames.valid.val() {
+            self.source.data.next.node = self.frames.data.val().node;
+            self.source.data.next.vc = self.frames.data.val().vc;
+        } else if self.commands.valid.val() {
+            self.source.data.next.node = self.commands.data.val().node;
+            self.source.data.next.vc = self.commands.data.val().vc;
+        }
+
+        self.source.valid.next = self.open.val();
+        self.source.data.next.keyed = false;
+        self.source.data.next.credit = false;
+        self.source.data.next.slot = self.scan_slot.q.val();
+        self.frames.ready.next = self.moves.val();
+        self.commands.ready.next = false;
+        self.turns.ready.next = false;
+        self.appends.ready.next = false;
+        self.skips.next = false;
+        self.scans.next = false;
+        if self.frames.valid.val() {
+            self.source.data.next.cause = Cause::Frame;
+            self.source.data.next.keyed = true;
+        } else if self.commands.valid.val() {
+            self.source.data.next.cause = self.commands.data.val().cause;
+            self.source.data.next.keyed = self.commands.data.val().keyed;
+            self.source.data.next.slot = self.commands.data.val().slot;
+            self.commands.ready.next = self.moves.val();
+        } else if self.turns.valid.val() && !self.scan_overdue.q.val() {
+            self.source.data.next.cause = Cause::Turn;
+            self.source.data.next.credit = true;
+            self.source.data.next.slot = self.turns.data.val();
+            self.turns.ready.next = self.moves.val();
+        } else if self.appends.valid.val() && !self.scan_overdue.q.val() && !self.silent.val() {
+            self.source.data.next.cause = Cause::Append;
+            self.source.data.next.keyed = true;
+            self.source.data.next.credit = self.may_skip.val();
+            self.appends.ready.next = self.moves.val();
+            self.skips.next = self.moves.val() && self.may_skip.val();
+        } else {
+            self.source.data.next.cause = Cause::Scan;
+            self.source.valid.next = self.open.val() && self.scan_due.q.val();
+            self.scans.next = self.moves.val() && self.scan_due.q.val();
+        }
+
+        if !self.scan_overdue.q.val() {
+            self.scan_age.d.next = self.scan_age.q.val() + 1;
+        }
+        if self.scan_age.q.val() == 2 {
+            self.scan_due.d.next = true;
+        }
+        if self.scan_age.q.val() == 14 {
+            self.scan_overdue.d.next = true;
+        }
+        if self.scans.val() {
+            self.scan_slot.d.next = self.scan_slot.q.val() + 1;
+            self.scan_age.d.next = 0.into();
+            self.scan_due.d.next = false;
+            self.scan_overdue.d.next = false;
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What the link table keeps for each link, in four columns. A new entry is all zeros.
+
+use crate::prelude::*;
+use crate::ttp::types::*;
+
+/// Who the peer is, and how far the handshakes have got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Session {
+    pub node: Node,
+    pub vc: Vc,
+    pub state: State,
+    /// This life has been reported as up.
+    pub up: Bit,
+    pub extended: Bit,
+    pub life: Life,
+    pub peer_life: Life,
+    /// The peer has told us its ID in this life.
+    pub learned: Bit,
+    /// A CLOSE has gone out to clear an old link at the peer (H3).
+    pub cleared: Bit,
+    /// We answered an OPEN, and have heard nothing else (D10).
+    pub unconfirmed: Bit,
+    /// OPENs in a row that fit no life (H2).
+    pub strikes: Bits<2>,
+    pub close_wanted: Bit,
+    /// The peer has put our CLOSE off, and so has data left.
+    pub answered: Bit,
+}
+
+/// The peer's data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Inbound {
+    pub last_id: Id,
+    /// Payloads taken in this life, up to 255.
+    pub taken: Bits<8>,
+    /// The peer was told that there is no room.
+    pub full: Bit,
+    /// The low bits of the last ID that the peer's CLOSE announced.
+    pub final_id: Bits<11>,
+}
+
+/// Our data. The counts all start at the oldest cell: `cursor <= sent <= queued <= total`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Outbound {
+    /// The last ID acknowledged.
+    pub retired_id: Id,
+    /// Cells in the link's chain.
+    pub total: Count,
+    /// Those that belong to this life.
+    pub queued: Count,
+    /// Those that have ever been sent.
+    pub sent: Count,
+    /// Those sent since the last rewind.
+    pub cursor: Count,
+    /// The newest cell does not end its packet.
+    pub partial: Bit,
+    /// The rest of a packet whose link died is still to come.
+    pub discarding: Bit,
+    /// The link is in the queue for a turn.
+    pub scheduled: Bit,
+    /// The peer has no room.
+    pub throttled: Bit,
+    /// A NACK for the oldest cell has been heeded (D8).
+    pub rewound: Bit,
+    pub has_sent: Bit,
+}
+
+/// The resend timer, which runs for 2^(`base` + `backoff`) ticks, and the count to giving up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Timer {
+    pub armed_at: ShortTime,
+    pub heard_at: Time,
+    pub base: Level,
+    pub backoff: Bits<4>,
+    /// `base` comes from a round trip.
+    pub measured: Bit,
+    /// The timer was armed by a frame that has been sent once, with nothing before it.
+    pub timing: Bit,
+    /// The timer has run out since then.
+    pub retried: Bit,
+}
+
+/// The comparisons that the rest of a visit depends on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Facts {
+    /// The frame belongs to this life, which is past OPEN_SENT.
+    pub ours: Bit,
+    /// In OPEN_SENT, the frame answers our OPEN.
+    pub answers: Bit,
+    /// The frame's ID is the last one taken.
+    pub id_same: Bit,
+    /// It is the one after.
+    pub id_next: Bit,
+    /// It is any later one.
+    pub id_newer: Bit,
+    /// It is at most 1024 later.
+    pub id_near: Bit,
+    /// It is among those counted in `taken`.
+    pub id_recent: Bit,
+    /// All that the peer's CLOSE announced is in.
+    pub complete: Bit,
+    /// How many cells the frame acknowledges.
+    pub gain: Count,
+    /// That is between 1 and `sent`.
+    pub gains: Bit,
+    /// As a NACK, the frame names a payload that has been sent.
+    pub names_sent: Bit,
+    pub drained: Bit,
+    /// The link expects something of the peer.
+    pub waiting: Bit,
+    /// A piece appended now belongs to this life.
+    pub admitting: Bit,
+    /// A piece appended now is the next to send.
+    pub caught_up: Bit,
+    pub sendable: Bit,
+    pub elapsed: ShortTime,
+    pub expired: Bit,
+    /// The timer runs for `first_timeout` or longer.
+    pub slow: Bit,
+    pub past_give_up: Bit,
+    pub past_idle_close: Bit,
+    /// The link's receive buffer is half empty.
+    pub roomy: Bit,
+    /// Closing the link would let a waiting one in.
+    pub in_the_way: Bit,
+}
+
+/// What a visit found that the entry no longer shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Notes {
+    /// The state table had a cell for it.
+    pub listed: Bit,
+    /// The link joins the queue for a turn.
+    pub wake: Bit,
+    /// No payload had been taken in this life.
+    pub first_payload: Bit,
+    /// The payload under the cursor had been sent before.
+    pub replayed: Bit,
+}

@@ -1,0 +1,168 @@
+//! The link table, and what feeds it.
+
+mod classify;
+mod column;
+mod compare;
+mod decide;
+mod directory;
+mod dispatcher;
+mod entry;
+mod evictor;
+mod observe;
+mod reply;
+mod rules;
+mod scheduler;
+mod table;
+mod update;
+
+use directory::Directory;
+use dispatcher::Dispatcher;
+use evictor::Evictor;
+use observe::Observe;
+use reply::Reply;
+use scheduler::Scheduler;
+use table::Table;
+
+use super::control::{Counts, EntryView};
+use super::sizes::Sizes;
+use super::types::*;
+use crate::prelude::*;
+use crate::stream::{Sink, Source};
+
+/// The protocol: every frame, new piece, timer and command visits its link here, one at a time.
+///
+/// A visit's results show four cycles after its request is taken. Reset forgets all links.
+#[derive(Module, Default)]
+pub struct Links {
+    pub clock: Signal<In, Domain>,
+    pub settings: Signal<In, Settings>,
+    pub now: Signal<In, Time>,
+    pub silent: Signal<In, Bit>,
+    pub mac_down: Signal<In, Bit>,
+
+    pub frames: Sink<Key>,
+    /// The rest of the frame, from the cycle after its key is offered.
+    pub arrival: Signal<In, Frame>,
+    /// The VCs whose receive buffer is half empty.
+    pub roomy: Signal<In, VcSet>,
+    /// The VC whose last payload is to be passed to the user.
+    pub deliver: Signal<Out, VcSet>,
+    pub label: Signal<Out, Label>,
+
+    pub appends: Sink<Request>,
+    pub placement: Signal<Out, Placement>,
+    pub work: Signal<Out, Work>,
+    pub work_has_room: Signal<In, Bit>,
+    /// The header of the payload that `work` sends.
+    pub payload: Signal<Out, Outgoing>,
+    /// The framer is done with one such payload.
+    pub payload_taken: Signal<In, Bit>,
+    pub control: Signal<Out, Outgoing>,
+    pub control_valid: Signal<Out, Bit>,
+
+    pub commands: Sink<Request>,
+    pub view: Signal<Out, EntryView>,
+    pub counts: Signal<Out, Counts>,
+
+    scheduler: Scheduler,
+    dispatcher: Dispatcher,
+    directory: Directory,
+    entries: Table,
+    evictor: Evictor,
+    reply: Reply,
+    observe: Observe,
+}
+
+impl Links {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            scheduler: Scheduler::new(sizes),
+            dispatcher: Dispatcher::new(sizes),
+            directory: Directory::new(sizes),
+            entries: Table::new(sizes),
+            evictor: Evictor::new(sizes),
+            reply: Reply::new(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Links {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(
+            self, clock, scheduler, dispatcher, directory, entries, evictor, reply
+        );
+
+        Sink::<Key>::link(&mut self.frames, &mut self.dispatcher.frames);
+        Sink::<Request>::link(&mut self.commands, &mut self.dispatcher.commands);
+        Sink::<Request>::link(&mut self.appends, &mut self.dispatcher.appends);
+        Source::<Slot>::join(&mut self.scheduler.turns, &mut self.dispatcher.turns);
+        self.dispatcher.silent.next = self.silent.val();
+        self.dispatcher.open.next = self.work_has_room.val();
+        self.dispatcher.may_skip.next = self.scheduler.clear.val();
+
+        Source::<Request>::join(&mut self.dispatcher.source, &mut self.directory.sink);
+        self.directory.arrival.next = self.arrival.val();
+        self.directory.give_back.next = self.entries.action.val().release;
+        self.directory.given_slot.next = self.entries.request.val().slot;
+        self.directory.given_vc.next = self.entries.session.val().vc;
+        self.placement.next = self.directory.placement.val();
+
+        Source::<Request>::join(&mut self.directory.source, &mut self.entries.requests);
+        self.entries.arrival.next = self.arrival.val();
+        self.entries.settings.next = self.settings.val();
+        self.entries.now.next = self.now.val();
+        self.entries.mac_down.next = self.mac_down.val();
+        self.entries.roomy.next = self.roomy.val();
+        self.entries.in_the_way.next = self.evictor.in_the_way.val();
+        self.work.next = self.entries.work.val();
+        self.deliver.next = 0.into();
+        if self.entries.action.val().deliver {
+            self.deliver.next = bits::<4>(1) << self.entries.session.val().vc;
+        }
+        self.label.next.node = self.entries.session.val().node;
+        self.label.next.more = self.entries.frame.val().more;
+        self.label.next.first = self.entries.notes.val().first_payload;
+
+        self.scheduler.wake.next = self.entries.notes.val().wake;
+        self.scheduler.woken.next = self.entries.request.val().slot;
+        self.scheduler.skips.next = self.dispatcher.skips.val();
+        self.scheduler.returned.next =
+            self.entries.request.val().credit && !self.entries.action.val().transmit;
+        self.scheduler.spent.next = self.payload_taken.val();
+
+        self.evictor.wanting.next = self.directory.wanting.val();
+        self.evictor.borrowing.next = self.directory.borrowing.val();
+        self.evictor.released.next = self.directory.released.val();
+        self.evictor.request.next = self.entries.request.val();
+        self.evictor.session.next = self.entries.session.val();
+        self.evictor.outbound.next = self.entries.outbound.val();
+        self.evictor.timer.next = self.entries.timer.val();
+        self.evictor.evicted.next = self.entries.trigger.val().evict;
+
+        self.reply.settings.next = self.settings.val();
+        self.reply.frame.next = self.entries.frame.val();
+        self.reply.action.next = self.entries.action.val();
+        self.reply.send.next = self.entries.send.val();
+        self.reply.session.next = self.entries.session.val();
+        self.reply.inbound.next = self.entries.inbound.val();
+        self.reply.outbound.next = self.entries.outbound.val();
+        self.payload.next = self.reply.payload.val();
+        self.control.next = self.reply.control.val();
+        self.control_valid.next = self.reply.control_valid.val();
+
+        self.observe.request.next = self.entries.request.val();
+        self.observe.frame.next = self.entries.frame.val();
+        self.observe.trigger.next = self.entries.trigger.val();
+        self.observe.action.next = self.entries.action.val();
+        self.observe.notes.next = self.entries.notes.val();
+        self.observe.work.next = self.entries.work.val();
+        self.observe.session.next = self.entries.session.val();
+        self.observe.inbound.next = self.entries.inbound.val();
+        self.observe.outbound.next = self.entries.outbound.val();
+        self.observe.timer.next = self.entries.timer.val();
+        self.view.next = self.observe.view.val();
+        self.counts.next = self.observe.counts.val();
+    }
+}

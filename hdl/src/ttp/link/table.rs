@@ -1,0 +1,166 @@
+use super::column::{Access, Column};
+use super::compare::Compare;
+use super::decide::Decide;
+use super::entry::*;
+use super::rules::{ActionFlags, OpcodeFlags, TriggerFlags};
+use crate::prelude::*;
+use crate::stream::Sink;
+use crate::ttp::sizes::Sizes;
+use crate::ttp::types::*;
+
+/// The state of every link, behind a pipeline of read, compare and update.
+///
+/// It takes a request each cycle, but one for the same link as the last waits a cycle, and then
+/// gets that one's result forwarded. The outputs show each visit three cycles after it was taken,
+/// with the entry as it was left. It needs four cycles of reset to run empty.
+#[derive(Module, Default)]
+pub struct Table {
+    pub clock: Signal<In, Domain>,
+    pub settings: Signal<In, Settings>,
+    pub now: Signal<In, Time>,
+    pub mac_down: Signal<In, Bit>,
+    pub roomy: Signal<In, VcSet>,
+    pub in_the_way: Signal<In, VcSet>,
+    pub requests: Sink<Request>,
+    /// Goes with a request whose cause is a frame.
+    pub arrival: Signal<In, Frame>,
+    pub request: Signal<Out, Request>,
+    pub frame: Signal<Out, Frame>,
+    pub trigger: Signal<Out, TriggerFlags>,
+    pub action: Signal<Out, ActionFlags>,
+    pub send: Signal<Out, OpcodeFlags>,
+    pub notes: Signal<Out, Notes>,
+    pub work: Signal<Out, Work>,
+    pub session: Signal<Out, Session>,
+    pub inbound: Signal<Out, Inbound>,
+    pub outbound: Signal<Out, Outbound>,
+    pub timer: Signal<Out, Timer>,
+    sessions: Column<Session>,
+    inbounds: Column<Inbound>,
+    outbounds: Column<Outbound>,
+    timers: Column<Timer>,
+    compare: Compare,
+    decide: Decide,
+    access: Signal<Local, Access>,
+    /// The request offered is for an entry that is already in the table.
+    known: Signal<Local, Bit>,
+    clash: Signal<Local, Bit>,
+    stored: Reg<Bit>,
+    forwarded: Reg<Bit>,
+    comparing: Reg<Request>,
+    comparing_frame: Reg<Frame>,
+    updating: Reg<Request>,
+    updating_frame: Reg<Frame>,
+    facts: Reg<Facts>,
+    done: Reg<Request>,
+    done_frame: Reg<Frame>,
+}
+
+impl Table {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            sessions: Column::new(sizes),
+            inbounds: Column::new(sizes),
+            outbounds: Column::new(sizes),
+            timers: Column::new(sizes),
+            decide: Decide::new(sizes),
+            comparing: sizes.stage(),
+            comparing_frame: sizes.stage(),
+            updating: sizes.stage(),
+            updating_frame: sizes.stage(),
+            facts: sizes.stage(),
+            done: sizes.stage(),
+            done_frame: sizes.stage(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Table {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, sessions, inbounds, outbounds, timers, decide);
+        clock!(self, clock, stored, forwarded, comparing, comparing_frame);
+        clock!(
+            self,
+            clock,
+            updating,
+            updating_frame,
+            facts,
+            done,
+            done_frame
+        );
+
+        comment!("Read.");
+        self.known.next = self.requests.data.val().found;
+        self.clash.next = self.known.val()
+            && self.comparing.q.val().found
+            && self.comparing.q.val().slot == self.requests.data.val().slot;
+        self.requests.ready.next = !self.clash.val();
+        self.comparing.d.next = self.requests.data.val();
+        self.comparing.d.next.found = self.known.val() || self.requests.data.val().fresh;
+        if !self.requests.valid.val() || self.clash.val() {
+            self.comparing.d.next.cause = Cause::Nothing;
+            self.comparing.d.next.found = false;
+            self.comparing.d.next.credit = false;
+        }
+        self.comparing_frame.d.next = self.arrival.val();
+        self.stored.d.next = self.known.val();
+        self.forwarded.d.next = self.known.val()
+            && self.updating.q.val().found
+            && self.updating.q.val().slot == self.requests.data.val().slot;
+        self.access.next.read_slot = self.requests.data.val().slot;
+        self.access.next.stored = self.stored.q.val();
+        self.access.next.forwarded = self.forwarded.q.val();
+        self.access.next.write = self.updating.q.val().found;
+        self.access.next.write_slot = self.updating.q.val().slot;
+        self.sessions.access.next = self.access.val();
+        self.inbounds.access.next = self.access.val();
+        self.outbounds.access.next = self.access.val();
+        self.timers.access.next = self.access.val();
+
+        comment!("Compare.");
+        self.compare.settings.next = self.settings.val();
+        self.compare.now.next = self.now.val();
+        self.compare.roomy.next = self.roomy.val();
+        self.compare.in_the_way.next = self.in_the_way.val();
+        self.compare.frame.next = self.comparing_frame.q.val();
+        self.compare.session.next = self.sessions.fetched.val();
+        self.compare.inbound.next = self.inbounds.fetched.val();
+        self.compare.outbound.next = self.outbounds.fetched.val();
+        self.compare.timer.next = self.timers.fetched.val();
+        self.facts.d.next = self.compare.facts.val();
+        self.updating.d.next = self.comparing.q.val();
+        self.updating_frame.d.next = self.comparing_frame.q.val();
+
+        comment!("Update.");
+        self.decide.settings.next = self.settings.val();
+        self.decide.now.next = self.now.val();
+        self.decide.mac_down.next = self.mac_down.val();
+        self.decide.request.next = self.updating.q.val();
+        self.decide.frame.next = self.updating_frame.q.val();
+        self.decide.facts.next = self.facts.q.val();
+        self.decide.session.next = self.sessions.held.val();
+        self.decide.inbound.next = self.inbounds.held.val();
+        self.decide.outbound.next = self.outbounds.held.val();
+        self.decide.timer.next = self.timers.held.val();
+        self.sessions.updated.next = self.decide.new_session.val();
+        self.inbounds.updated.next = self.decide.new_inbound.val();
+        self.outbounds.updated.next = self.decide.new_outbound.val();
+        self.timers.updated.next = self.decide.new_timer.val();
+        self.done.d.next = self.updating.q.val();
+        self.done_frame.d.next = self.updating_frame.q.val();
+
+        self.request.next = self.done.q.val();
+        self.frame.next = self.done_frame.q.val();
+        self.trigger.next = self.decide.trigger.val();
+        self.action.next = self.decide.action.val();
+        self.send.next = self.decide.send.val();
+        self.notes.next = self.decide.notes.val();
+        self.work.next = self.decide.work.val();
+        self.session.next = self.sessions.written.val();
+        self.inbound.next = self.inbounds.written.val();
+        self.outbound.next = self.outbounds.written.val();
+        self.timer.next = self.timers.written.val();
+    }
+}

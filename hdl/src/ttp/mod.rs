@@ -1,0 +1,15 @@
+//! The TTPoE transport. `docs/architecture.md` has the map.
+
+mod control;
+mod core;
+mod header;
+mod link;
+mod magnitude;
+mod quota;
+mod rx;
+mod sizes;
+mod timebase;
+mod tx;
+mod types;
+
+pub use core::Core;

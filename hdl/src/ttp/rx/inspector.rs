@@ -1,0 +1,152 @@
+use ttpgen_spec::header::{
+    EMPTY_LENGTH, FEATURE_INCARNATIONS, HEADER_BYTES, MARK_PATTERN, MAX_FRAME_BYTES,
+    MAX_PAYLOAD_BYTES, TTPOE_ETHER_TYPE,
+};
+
+use super::capture::Position;
+use super::opcode::OpcodeDecoder;
+use crate::prelude::*;
+use crate::ttp::control::Counts;
+use crate::ttp::header::Fields;
+use crate::ttp::sizes::{Sizes, constant};
+use crate::ttp::types::*;
+
+/// What is wrong with a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+struct Faults {
+    damaged: Bit,
+    runt: Bit,
+    foreign: Bit,
+    oversize: Bit,
+    malformed: Bit,
+    overrun: Bit,
+    early: Bit,
+}
+
+/// Checks a frame once it has ended, and boils its header down for the link table.
+///
+/// `frame` follows the last beat by a cycle, and holds until the next frame that is announced.
+/// Each frame adds to exactly one counter.
+#[derive(Module, Default)]
+pub struct Inspector {
+    pub clock: Signal<In, Domain>,
+    pub settings: Signal<In, Settings>,
+    pub local_mac: Signal<In, Bits<48>>,
+    pub wary: Signal<In, Bit>,
+    pub position: Signal<In, Position>,
+    pub fields: Signal<In, Fields>,
+    /// The payload has gone into its receive buffer.
+    pub stored: Signal<In, Bit>,
+    pub frame: Signal<Out, Frame>,
+    pub counts: Signal<Out, Counts>,
+    decoder: OpcodeDecoder,
+    summary: Reg<Frame>,
+    /// The faults of the frame in `summary`.
+    summary_faults: Reg<Faults>,
+    /// The faults of the frame that ended last.
+    counted_faults: Reg<Faults>,
+    ended: Reg<Bit>,
+    faults: Signal<Local, Faults>,
+    opcode: Signal<Local, Opcode>,
+    marked: Signal<Local, Bit>,
+    vcs: Const<Bits<8>>,
+    flawless: Const<Faults>,
+    nothing: Const<Counts>,
+}
+
+impl Inspector {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            summary: Reg::no_reset(),
+            summary_faults: Reg::no_reset(),
+            counted_faults: Reg::no_reset(),
+            vcs: constant(sizes.vcs),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Inspector {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, summary, summary_faults);
+        clock!(self, clock, counted_faults, ended);
+        self.decoder.code.next = self.fields.val().opcode.get_bits::<6>(0);
+        self.opcode.next = self.decoder.opcode.val();
+        self.marked.next = self.settings.val().extensions
+            && (self.fields.val().features & FEATURE_INCARNATIONS).any()
+            && self.fields.val().mark
+                == (bit_cast::<32, 24>(self.fields.val().source.get_bits::<24>(0)) ^ MARK_PATTERN);
+
+        self.faults.next.damaged = self.position.val().damaged;
+        self.faults.next.runt = self.position.val().size < HEADER_BYTES as u64;
+        comment!("Answers go to our own prefix, so a sender under another could never hear them.");
+        self.faults.next.foreign = self.fields.val().destination != self.local_mac.val()
+            || self.fields.val().source >> 24 != self.local_mac.val() >> 24
+            || self.fields.val().ether_type != TTPOE_ETHER_TYPE
+            || self.fields.val().gateway.get_bit(7);
+        self.faults.next.oversize = self.position.val().size > MAX_FRAME_BYTES as u64
+            || self.fields.val().length > EMPTY_LENGTH + MAX_PAYLOAD_BYTES as u64;
+        self.faults.next.malformed = !self.decoder.known.val()
+            || self.fields.val().vc >= self.vcs.val()
+            || self.fields.val().length < EMPTY_LENGTH
+            || (self.fields.val().length == EMPTY_LENGTH && self.opcode.val() == Opcode::Payload)
+            || self.position.val().size
+                < bit_cast::<13, 11>(self.fields.val().length.get_bits::<11>(0))
+                    + (HEADER_BYTES as u64 - EMPTY_LENGTH);
+        self.faults.next.overrun = self.position.val().overrun;
+        self.faults.next.early = !self.position.val().announced
+            || (self.wary.val()
+                && self.marked.val()
+                && (self.opcode.val() == Opcode::Open || self.opcode.val() == Opcode::OpenAck));
+
+        if self.position.val().announced {
+            self.summary_faults.d.next = self.faults.val();
+            self.summary.d.next.opcode = self.opcode.val();
+            self.summary.d.next.marked = self.marked.val();
+            self.summary.d.next.sender_life = self.fields.val().sender_life;
+            self.summary.d.next.receiver_life = self.fields.val().receiver_life;
+            self.summary.d.next.more = self.marked.val() && self.fields.val().flags.get_bit(0);
+            self.summary.d.next.stored = self.stored.val();
+            self.summary.d.next.tx_id_zero = !self.fields.val().tx_id.any();
+            self.summary.d.next.rx_id_zero = !self.fields.val().rx_id.any();
+            self.summary.d.next.id = self.fields.val().tx_id
+                - (bits::<32>(0)
+                    + (self.opcode.val() == Opcode::OpenAck || self.opcode.val() == Opcode::Close));
+            self.summary.d.next.acked =
+                self.fields.val().rx_id - (bits::<32>(0) + (self.opcode.val() == Opcode::Nack));
+            comment!("TxID 0 in an OPEN_ACK says nothing (D1), so ours must never come to that.");
+            if self.opcode.val() == Opcode::OpenAck && !self.fields.val().tx_id.any() {
+                self.summary.d.next.id = self.settings.val().plain_first_id - 1;
+            }
+            if self.opcode.val() == Opcode::Open && self.fields.val().rx_id.all() {
+                self.summary.d.next.acked = 0.into();
+            }
+        }
+        self.frame.next = self.summary.q.val();
+        self.frame.next.good = self.summary_faults.q.val() == self.flawless.val();
+
+        self.ended.d.next = self.position.val().valid && self.position.val().last;
+        self.counted_faults.d.next = self.faults.val();
+        self.counts.next = self.nothing.val();
+        if self.ended.q.val() {
+            if self.counted_faults.q.val().damaged {
+                self.counts.next.rx_bad_fcs = true;
+            } else if self.counted_faults.q.val().runt {
+                self.counts.next.rx_malformed = true;
+            } else if self.counted_faults.q.val().foreign {
+                self.counts.next.rx_foreign = true;
+            } else if self.counted_faults.q.val().oversize {
+                self.counts.next.rx_oversize = true;
+            } else if self.counted_faults.q.val().malformed {
+                self.counts.next.rx_malformed = true;
+            } else if self.counted_faults.q.val().overrun {
+                self.counts.next.rx_overrun = true;
+            } else if self.counted_faults.q.val().early {
+                self.counts.next.rx_after_reset = true;
+            } else {
+                self.counts.next.rx_frames = true;
+            }
+        }
+    }
+}

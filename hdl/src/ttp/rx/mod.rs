@@ -1,0 +1,104 @@
+//! The receive engine.
+
+mod buffer;
+mod capture;
+mod inspector;
+mod opcode;
+mod unpacker;
+
+use buffer::ReceiveBuffer;
+use capture::Capture;
+use inspector::Inspector;
+use unpacker::Unpacker;
+
+use super::control::Counts;
+use super::sizes::{Sizes, several};
+use super::types::*;
+use crate::prelude::*;
+use crate::stream::{FramesIn, PacketsOut, Source};
+
+/// The receive engine: frames from the MAC to the link table, and the payloads that the table
+/// accepts to the user.
+///
+/// A packet starts eight cycles after its frame's last beat. Reset drops all packets.
+#[derive(Module, Default)]
+pub struct Receiver<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    pub settings: Signal<In, Settings>,
+    pub local_mac: Signal<In, Bits<48>>,
+    pub silent: Signal<In, Bit>,
+    pub wary: Signal<In, Bit>,
+    pub mac: FramesIn<W, K>,
+    pub port: Vec<PacketsOut<W, K>>,
+    pub frames: Source<Key>,
+    pub arrival: Signal<Out, Frame>,
+    /// The VCs whose buffer is half empty.
+    pub roomy: Signal<Out, VcSet>,
+    pub deliver: Signal<In, VcSet>,
+    pub label: Signal<In, Label>,
+    pub counts: Signal<Out, Counts>,
+    capture: Capture<W, K>,
+    inspector: Inspector,
+    unpacker: Unpacker<W, K>,
+    buffer: Vec<ReceiveBuffer<W, K>>,
+    has_room: Signal<Local, VcSet>,
+}
+
+impl<const W: usize, const K: usize> Receiver<W, K> {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            port: several(sizes.vcs, |_| PacketsOut::default()),
+            capture: Capture::new(sizes),
+            inspector: Inspector::new(sizes),
+            unpacker: Unpacker::new(sizes),
+            buffer: several(sizes.vcs, |_| ReceiveBuffer::new(sizes)),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, capture, inspector, unpacker);
+        FramesIn::<W, K>::link(&mut self.mac, &mut self.capture.mac);
+        Source::<Key>::link(&mut self.frames, &mut self.capture.keys);
+        self.capture.silent.next = self.silent.val();
+
+        self.inspector.settings.next = self.settings.val();
+        self.inspector.local_mac.next = self.local_mac.val();
+        self.inspector.wary.next = self.wary.val();
+        self.inspector.position.next = self.capture.position.val();
+        self.inspector.fields.next = self.capture.fields.val();
+        self.inspector.stored.next = self.unpacker.stored.val();
+        self.arrival.next = self.inspector.frame.val();
+        self.counts.next = self.inspector.counts.val();
+
+        self.has_room.next = 0.into();
+        self.roomy.next = 0.into();
+        for vc in 0..self.buffer.len() {
+            clock!(self, clock, buffer[vc]);
+            PacketsOut::<W, K>::link(&mut self.port[vc], &mut self.buffer[vc].port);
+            self.buffer[vc].push.next = self.unpacker.route.val().to.get_bit(vc);
+            self.buffer[vc].first.next = self.unpacker.route.val().first;
+            self.buffer[vc].word.next = self.unpacker.word.val();
+            self.buffer[vc].deliver.next = self.deliver.val().get_bit(vc);
+            self.buffer[vc].label.next = self.label.val();
+            self.has_room.next = self
+                .has_room
+                .val()
+                .replace_bit(vc, self.buffer[vc].has_room.val());
+            self.roomy.next = self
+                .roomy
+                .val()
+                .replace_bit(vc, self.buffer[vc].half_empty.val());
+            if self.buffer[vc].port.tvalid.val() && !self.port[vc].tready.val() {
+                self.counts.next.stall_reader = true;
+            }
+        }
+        self.unpacker.data.next = self.capture.data.val();
+        self.unpacker.position.next = self.capture.position.val();
+        self.unpacker.fields.next = self.capture.fields.val();
+        self.unpacker.has_room.next = self.has_room.val();
+    }
+}

@@ -1,0 +1,107 @@
+//! The numbers that blocks take from the configuration.
+
+use ttpgen_spec::config::Config;
+use ttpgen_spec::header::HEADER_BYTES;
+
+use super::types::Shift;
+use crate::prelude::*;
+
+/// Payloads that may be on their way from the link table to the framer. Three cover that trip at
+/// the highest frame rate.
+pub const SEND_CREDITS: usize = 3;
+
+/// A number as a constant.
+pub fn constant<const N: usize>(value: usize) -> Const<Bits<N>> {
+    Const::new(value.to_bits())
+}
+
+/// `count` of something.
+pub fn several<T>(count: usize, make: impl FnMut(usize) -> T) -> Vec<T> {
+    (0..count).map(make).collect()
+}
+
+/// The sizes of one core.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    pub links: usize,
+    pub vcs: usize,
+    pub reserved_links: usize,
+    pub reserved_cells: usize,
+    pub beat_bytes: usize,
+    pub cells: usize,
+    /// Words of the replay buffer from one cell to the next.
+    pub cell_words: usize,
+    /// Words in the longest piece.
+    pub piece_words: usize,
+    pub receive_bytes: usize,
+}
+
+impl Sizes {
+    pub fn new(config: &Config) -> Self {
+        let beat_bytes = config.data_width / 8;
+        Self {
+            links: config.max_links,
+            vcs: config.vcs,
+            reserved_links: config.reserved_links(),
+            reserved_cells: config.reserved_cells(),
+            beat_bytes,
+            cells: config.replay_cells(),
+            cell_words: config.max_payload.next_power_of_two() / beat_bytes,
+            piece_words: config.max_payload / beat_bytes,
+            receive_bytes: config.receive_buffer,
+        }
+    }
+
+    pub fn slot_bits(&self) -> usize {
+        clog2(self.links)
+    }
+
+    pub fn cell_bits(&self) -> usize {
+        clog2(self.cells)
+    }
+
+    pub fn count_bits(&self) -> usize {
+        self.cell_bits() + 1
+    }
+
+    pub fn replay_words(&self) -> usize {
+        self.cells * self.cell_words
+    }
+
+    /// Turns a count of beats into bytes.
+    pub fn beat_shift(&self) -> Const<Shift> {
+        constant(clog2(self.beat_bytes))
+    }
+
+    /// Turns a cell into its first word.
+    pub fn cell_shift(&self) -> Const<Shift> {
+        constant(clog2(self.cell_words))
+    }
+
+    /// The beat in which the header ends. Its last four bytes are the payload's first.
+    pub fn seam_beat(&self) -> usize {
+        HEADER_BYTES / self.beat_bytes
+    }
+
+    /// The bits that registers and memories keep of the record fields with these names.
+    pub fn widths(&self) -> Widths {
+        let count = self.count_bits();
+        Widths::from([
+            ("slot", self.slot_bits()),
+            ("cell", self.cell_bits()),
+            ("top", clog2(self.beat_bytes)),
+            ("total", count),
+            ("queued", count),
+            ("sent", count),
+            ("cursor", count),
+            ("gain", count),
+            ("free", count),
+            ("unknown", count),
+        ])
+    }
+
+    /// A register for a record, with no reset.
+    pub fn stage<T: Clip>(&self) -> Reg<T> {
+        Reg::no_reset().fit(&self.widths())
+    }
+}

@@ -1,0 +1,195 @@
+use ttpgen_spec::header::{HEADER_BYTES, MIN_FRAME_BYTES};
+
+use super::composer::Composer;
+use crate::prelude::*;
+use crate::stream::{Address, Beat, ByteSwap, KeepMask, Sink, Source};
+use crate::ttp::sizes::{Sizes, constant};
+use crate::ttp::types::*;
+
+/// Turns headers and cells into frames, control frames first.
+///
+/// A frame starts a cycle after it is taken, and never pauses. While the MAC is down, frames are
+/// dropped instead, so that none grows old here. Reset cuts a frame short.
+#[derive(Module, Default)]
+pub struct Framer<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    pub local_mac: Signal<In, Bits<48>>,
+    pub mac_down: Signal<In, Bit>,
+    pub controls: Sink<Outgoing>,
+    /// A control frame is on its way to `controls`, and no payload may pass it.
+    pub control_coming: Signal<In, Bit>,
+    pub payloads: Sink<Outgoing>,
+    /// Goes with `payloads`.
+    pub next_piece: Signal<In, Piece>,
+    pub read: Signal<Out, Bit>,
+    pub read_address: Signal<Out, Address>,
+    pub read_data: Signal<In, Bits<W>>,
+    /// The frame under way needs `read_cell`.
+    pub reading: Signal<Out, Bit>,
+    pub read_cell: Signal<Out, Cell>,
+    pub beats: Source<Beat<W, K>>,
+    pub dropped: Signal<Out, Bit>,
+    composer: Composer,
+    stream_order: ByteSwap<W, K>,
+    last_keep: KeepMask<K>,
+    frame: Reg<Outgoing>,
+    piece: Reg<Piece>,
+    active: Reg<Bit>,
+    has_payload: Reg<Bit>,
+    copies: Reg<Bits<2>>,
+    beat: Reg<Bits<8>>,
+    in_header: Reg<Bit>,
+    at_end: Reg<Bit>,
+    /// The number of the frame's last byte. It is a cycle late.
+    last_byte: Reg<Bits<11>>,
+    fetching: Reg<Bit>,
+    fetch_word: Reg<LastByte>,
+    /// The payload starts four bytes before the end of a beat, so each beat takes from two words.
+    word: Reg<Bits<W>>,
+    previous_word: Reg<Bits<W>>,
+    moves: Signal<Local, Bit>,
+    starts: Signal<Local, Bit>,
+    seam_beat: Const<Bits<8>>,
+    beat_shift: Const<Shift>,
+    cell_shift: Const<Shift>,
+}
+
+impl<const W: usize, const K: usize> Framer<W, K> {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            frame: sizes.stage(),
+            piece: sizes.stage(),
+            fetch_word: Reg::no_reset().narrow(clog2(sizes.cell_words)),
+            word: Reg::no_reset(),
+            previous_word: Reg::no_reset(),
+            seam_beat: constant(sizes.seam_beat()),
+            beat_shift: sizes.beat_shift(),
+            cell_shift: sizes.cell_shift(),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for Framer<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(
+            self,
+            clock,
+            frame,
+            piece,
+            active,
+            has_payload,
+            copies,
+            beat,
+            in_header,
+            at_end
+        );
+        dff_setup!(
+            self,
+            clock,
+            last_byte,
+            fetching,
+            fetch_word,
+            word,
+            previous_word
+        );
+        clock!(self, clock, composer);
+        self.moves.next = self.active.q.val() && self.beats.ready.val();
+
+        comment!("Take the next frame.");
+        self.controls.ready.next = !self.active.q.val();
+        self.payloads.ready.next = !self.active.q.val() && !self.control_coming.val();
+        self.starts.next = (self.controls.valid.val() && self.controls.ready.val())
+            || (self.payloads.valid.val() && self.payloads.ready.val());
+        self.dropped.next = self.starts.val() && self.mac_down.val();
+        if !self.active.q.val() {
+            self.active.d.next = self.starts.val() && !self.mac_down.val();
+            self.has_payload.d.next = !self.controls.valid.val();
+            self.frame.d.next = self.payloads.data.val();
+            self.piece.d.next = self.next_piece.val();
+            if self.controls.valid.val() {
+                self.frame.d.next = self.controls.data.val();
+                self.piece.d.next.last_byte = 0.into();
+                self.piece.d.next.more = false;
+            }
+            self.copies.d.next = 0.into();
+            self.in_header.d.next = true;
+        }
+
+        comment!("Count its beats.");
+        self.last_byte.d.next =
+            bit_cast::<11, 10>(self.piece.q.val().last_byte) + HEADER_BYTES as u64;
+        if self.piece.q.val().last_byte < (MIN_FRAME_BYTES - HEADER_BYTES) as u64 {
+            self.last_byte.d.next = bits::<11>((MIN_FRAME_BYTES - 1) as u64);
+        }
+        if self.moves.val() {
+            self.beat.d.next = self.beat.q.val() + 1;
+            self.at_end.d.next = self.beat.q.val().any()
+                && self.beat.q.val() + 1
+                    == (self.last_byte.q.val() >> self.beat_shift.val()).get_bits::<8>(0);
+            if self.beat.q.val() == self.seam_beat.val() {
+                self.in_header.d.next = false;
+            }
+            if self.at_end.q.val() {
+                self.beat.d.next = 0.into();
+                self.in_header.d.next = true;
+                self.copies.d.next = self.copies.q.val() + 1;
+                self.active.d.next = self.frame.q.val().thrice && self.copies.q.val() != 2;
+            }
+        }
+
+        comment!("Read its payload, two beats ahead.");
+        self.read.next = self.moves.val() && self.fetching.q.val();
+        self.read_address.next = (bit_cast::<20, 14>(self.piece.q.val().cell)
+            << self.cell_shift.val())
+            | bit_cast::<20, 10>(self.fetch_word.q.val());
+        self.reading.next = self.active.q.val() && self.has_payload.q.val();
+        self.read_cell.next = self.piece.q.val().cell;
+        if self.moves.val() {
+            self.fetch_word.d.next = self.fetch_word.q.val() + 1;
+            if self.fetch_word.q.val() == self.piece.q.val().last_byte >> self.beat_shift.val() {
+                self.fetching.d.next = false;
+            }
+            if self.beat.q.val() == self.seam_beat.val() - 3 {
+                self.fetching.d.next = self.has_payload.q.val();
+                self.fetch_word.d.next = 0.into();
+            }
+            self.word.d.next = self.read_data.val();
+            self.previous_word.d.next = self.word.q.val();
+        }
+
+        comment!("Form the beat.");
+        self.composer.local_mac.next = self.local_mac.val();
+        self.composer.frame.next = self.frame.q.val();
+        self.composer.piece.next = self.piece.q.val();
+        self.stream_order.word.next = self.composer.image.val().get_bits::<W>(512 - W);
+        for header_beat in 1..512 / W {
+            if (self.beat.q.val() & self.seam_beat.val()).index() == header_beat {
+                self.stream_order.word.next = self
+                    .composer
+                    .image
+                    .val()
+                    .get_bits::<W>(512 - W - header_beat * W);
+            }
+        }
+        self.beats.data.next.data =
+            (self.word.q.val() << (W - 32) as u64) | (self.previous_word.q.val() >> 32);
+        if self.in_header.q.val() {
+            self.beats.data.next.data = self.stream_order.swapped.val();
+            if self.has_payload.q.val()
+                && (self.beat.q.val() & self.seam_beat.val()) == self.seam_beat.val()
+            {
+                self.beats.data.next.data =
+                    self.stream_order.swapped.val() | (self.word.q.val() << (W - 32) as u64);
+            }
+        }
+        self.last_keep.top.next = bits::<6>((K - 1) as u64);
+        if self.at_end.q.val() {
+            self.last_keep.top.next = self.last_byte.q.val().get_bits::<6>(0) & (K - 1) as u64;
+        }
+        self.beats.data.next.keep = self.last_keep.keep.val();
+        self.beats.data.next.last = self.at_end.q.val();
+        self.beats.valid.next = self.active.q.val();
+    }
+}

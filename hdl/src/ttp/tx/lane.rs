@@ -1,0 +1,146 @@
+use crate::prelude::*;
+use crate::stream::{Address, KeepTop, PacketsIn};
+use crate::ttp::sizes::{Sizes, constant};
+use crate::ttp::types::*;
+
+/// Cuts one VC's packets into pieces, and keeps each until the link table has taken it.
+///
+/// A packet with a hole in `tkeep`, or with an empty beat, is swallowed. If pieces of it have
+/// already gone, a spoiled piece follows them. `tready` comes from registers. Reset drops the
+/// packet under way.
+#[derive(Module, Default)]
+pub struct Lane<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    pub port: PacketsIn<W, K>,
+    /// The replay buffer's write port is this lane's.
+    pub granted: Signal<In, Bit>,
+    /// The lane has a beat for it.
+    pub eager: Signal<Out, Bit>,
+    /// Where that beat goes.
+    pub address: Signal<Out, Address>,
+    /// The lane holds a cell for its next piece.
+    pub stocked: Signal<Out, Bit>,
+    pub refill: Signal<In, Bit>,
+    pub refill_cell: Signal<In, Cell>,
+    /// A piece ends in this cycle.
+    pub ends: Signal<Out, Bit>,
+    /// A piece that ended earlier has yet to be offered to the table.
+    pub waiting: Signal<Out, Bit>,
+    /// Whichever of the two there is.
+    pub piece: Signal<Out, Request>,
+    pub offered: Signal<In, Bit>,
+    pub placed: Signal<In, Bit>,
+    pub refused: Signal<In, Bit>,
+    pub mid_packet: Signal<Out, Bit>,
+    pub malformed: Signal<Out, Bit>,
+    /// A beat waits for a cell.
+    pub starved: Signal<Out, Bit>,
+    keep: KeepTop<K>,
+    home: Reg<Cell>,
+    has_cell: Reg<Bit>,
+    word: Reg<LastByte>,
+    node: Reg<Node>,
+    started: Reg<Bit>,
+    /// Earlier pieces of this packet have gone.
+    cut: Reg<Bit>,
+    swallowing: Reg<Bit>,
+    finished: Reg<Request>,
+    pending: Reg<Bit>,
+    unoffered: Reg<Bit>,
+    takes: Signal<Local, Bit>,
+    spoiled: Signal<Local, Bit>,
+    last_word: Const<LastByte>,
+    beat_shift: Const<Shift>,
+    cell_shift: Const<Shift>,
+    blank: Const<Request>,
+}
+
+impl<const W: usize, const K: usize> Lane<W, K> {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            home: Reg::no_reset().narrow(sizes.cell_bits()),
+            word: Reg::default().narrow(clog2(sizes.cell_words)),
+            node: Reg::no_reset(),
+            finished: sizes.stage(),
+            last_word: constant(sizes.piece_words - 1),
+            beat_shift: sizes.beat_shift(),
+            cell_shift: sizes.cell_shift(),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for Lane<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(
+            self, clock, home, has_cell, word, node, started, cut, swallowing
+        );
+        dff_setup!(self, clock, finished, pending, unoffered);
+        self.stocked.next = self.has_cell.q.val();
+        self.waiting.next = self.unoffered.q.val();
+        self.mid_packet.next = self.started.q.val();
+        self.address.next = (bit_cast::<20, 14>(self.home.q.val()) << self.cell_shift.val())
+            | bit_cast::<20, 10>(self.word.q.val());
+
+        self.port.tready.next = self.swallowing.q.val()
+            || (self.granted.val() && self.has_cell.q.val() && !self.pending.q.val());
+        self.eager.next = self.port.tvalid.val()
+            && self.has_cell.q.val()
+            && !self.pending.q.val()
+            && !self.swallowing.q.val();
+        self.starved.next =
+            self.port.tvalid.val() && !self.has_cell.q.val() && !self.pending.q.val();
+        self.takes.next = self.port.tvalid.val() && self.port.tready.val();
+
+        self.keep.keep.next = self.port.tkeep.val();
+        if self.port.tlast.val() {
+            self.spoiled.next = self.swallowing.q.val() || !self.keep.solid.val();
+            self.ends.next = self.takes.val() && (self.cut.q.val() || !self.spoiled.val());
+        } else {
+            self.spoiled.next = self.swallowing.q.val() || !self.port.tkeep.val().all();
+            self.ends.next = self.takes.val()
+                && !self.spoiled.val()
+                && self.word.q.val() == self.last_word.val();
+        }
+        self.malformed.next = self.takes.val() && self.port.tlast.val() && self.spoiled.val();
+
+        if !self.started.q.val() {
+            self.node.d.next = self.port.tdest.val();
+        }
+        self.piece.next = self.finished.q.val();
+        if !self.pending.q.val() {
+            self.piece.next = self.blank.val();
+            self.piece.next.node = self.node.d.val();
+            self.piece.next.cell = self.home.q.val();
+            self.piece.next.last_byte = (self.word.q.val() << self.beat_shift.val())
+                | bit_cast::<10, 6>(self.keep.top.val());
+            self.piece.next.more = !self.port.tlast.val();
+            self.piece.next.spoiled = self.spoiled.val();
+        }
+        self.finished.d.next = self.piece.val();
+
+        if self.takes.val() {
+            self.started.d.next = !self.port.tlast.val();
+            self.swallowing.d.next = self.spoiled.val() && !self.port.tlast.val();
+            self.word.d.next = self.word.q.val() + 1;
+            if self.port.tlast.val() || self.word.q.val() == self.last_word.val() {
+                self.word.d.next = 0.into();
+            }
+        }
+        if self.refill.val() {
+            self.home.d.next = self.refill_cell.val();
+            self.has_cell.d.next = true;
+        }
+        if self.ends.val() {
+            self.cut.d.next = !self.port.tlast.val();
+            self.has_cell.d.next = false;
+            self.pending.d.next = true;
+        }
+        if self.placed.val() {
+            self.pending.d.next = false;
+        }
+        self.unoffered.d.next = (self.unoffered.q.val() || self.ends.val() || self.refused.val())
+            && !self.offered.val();
+    }
+}

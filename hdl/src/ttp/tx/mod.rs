@@ -1,0 +1,161 @@
+//! The transmit engine.
+
+mod chains;
+mod composer;
+mod framer;
+mod ingress;
+mod lane;
+mod pool;
+mod rotation;
+mod runway;
+
+use chains::Chains;
+use framer::Framer;
+use ingress::Ingress;
+use pool::Pool;
+use runway::Runway;
+
+use super::control::Counts;
+use super::sizes::{Sizes, several};
+use super::types::*;
+use crate::prelude::*;
+use crate::stream::{Beat, Fifo, FramesOut, PacketsIn, Skid, Source};
+
+/// Enough for the answers to all the frames that can arrive while a few long ones leave.
+const CONTROL_FRAMES: usize = 128;
+const CONTROL_HEADROOM: usize = 4;
+
+/// The transmit engine: user packets into the replay buffer, and frames out of it to the MAC.
+///
+/// On an idle link, a frame starts eight cycles after its packet's last beat. Reset drops all
+/// packets.
+#[derive(Module, Default)]
+pub struct Transmitter<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    pub local_mac: Signal<In, Bits<48>>,
+    pub mac_down: Signal<In, Bit>,
+    pub port: Vec<PacketsIn<W, K>>,
+    pub mac: FramesOut<W, K>,
+    /// The VCs that have nothing outstanding.
+    pub idle: Signal<Out, VcSet>,
+    pub appends: Source<Request>,
+    pub placement: Signal<In, Placement>,
+    pub work: Signal<In, Work>,
+    pub work_has_room: Signal<Out, Bit>,
+    pub payload: Signal<In, Outgoing>,
+    pub payload_taken: Signal<Out, Bit>,
+    pub control: Signal<In, Outgoing>,
+    pub control_valid: Signal<In, Bit>,
+    pub notice: Signal<Out, Event>,
+    pub counts: Signal<Out, Counts>,
+    ingress: Ingress<W, K>,
+    pool: Pool,
+    replay_buffer: Ram<Bits<W>>,
+    chains: Chains,
+    runway: Runway,
+    controls: Fifo<Outgoing>,
+    framer: Framer<W, K>,
+    exit: Skid<Beat<W, K>>,
+    nothing: Const<Counts>,
+}
+
+impl<const W: usize, const K: usize> Transmitter<W, K> {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            port: several(sizes.vcs, |_| PacketsIn::default()),
+            ingress: Ingress::new(sizes),
+            pool: Pool::new(sizes),
+            replay_buffer: Ram::new(sizes.replay_words()).block(),
+            chains: Chains::new(sizes),
+            runway: Runway::new(sizes),
+            controls: Fifo::new(CONTROL_FRAMES, CONTROL_HEADROOM, &sizes.widths()),
+            framer: Framer::new(sizes),
+            exit: Skid::new(&sizes.widths()),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(
+            self,
+            clock,
+            ingress,
+            pool,
+            replay_buffer,
+            chains,
+            runway,
+            controls,
+            framer,
+            exit
+        );
+        for vc in 0..self.port.len() {
+            PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.ingress.port[vc]);
+        }
+        Source::<Request>::link(&mut self.appends, &mut self.ingress.appends);
+        self.ingress.placement.next = self.placement.val();
+        self.ingress.refill.next = self.pool.refill.val();
+        self.ingress.refill_cell.next = self.pool.refill_cell.val();
+        self.idle.next = self.pool.empty.val() & !self.ingress.mid_packet.val();
+
+        self.pool.stocked.next = self.ingress.stocked.val();
+        self.pool.free.next = self.chains.free.val();
+        self.pool.freed_cell.next = self.chains.freed_cell.val();
+        self.pool.freed_vc.next = self.chains.notice.val().vc;
+        self.pool.reading.next = self.framer.reading.val();
+        self.pool.read_cell.next = self.framer.read_cell.val();
+
+        self.replay_buffer.write.next = self.ingress.write.val();
+        self.replay_buffer.write_address.next = self.ingress.write_address.val();
+        self.replay_buffer.write_data.next = self.ingress.write_data.val();
+        self.replay_buffer.read.next = self.framer.read.val();
+        self.replay_buffer.read_address.next = self.framer.read_address.val();
+
+        self.chains.work.next = self.work.val();
+        self.work_has_room.next = self.chains.has_room.val();
+        self.notice.next = self.chains.notice.val();
+
+        self.runway.work.next = self.work.val();
+        self.runway.header.next = self.payload.val();
+        self.runway.found.next = self.chains.send.val();
+        self.runway.found_piece.next = self.chains.piece.val();
+        self.runway.rewound.next = self.chains.rewound.val();
+        self.runway.slot.next = self.chains.slot.val();
+        self.runway.free.next = self.chains.free.val();
+        self.runway.freed_cell.next = self.chains.freed_cell.val();
+        self.payload_taken.next = self.runway.taken.val();
+
+        self.controls.push.next = self.control_valid.val() && self.controls.has_room.val();
+        self.controls.item.next = self.control.val();
+        self.controls.commit.next = true;
+        self.controls.restart.next = false;
+
+        Source::<Outgoing>::join(&mut self.controls.source, &mut self.framer.controls);
+        Source::<Outgoing>::join(&mut self.runway.source, &mut self.framer.payloads);
+        self.framer.control_coming.next = self.controls.holding.val();
+        self.framer.next_piece.next = self.runway.piece.val();
+        self.framer.local_mac.next = self.local_mac.val();
+        self.framer.mac_down.next = self.mac_down.val();
+        self.framer.read_data.next = self.replay_buffer.read_data.val();
+
+        Source::<Beat<W, K>>::join(&mut self.framer.beats, &mut self.exit.sink);
+        self.mac.tdata.next = self.exit.source.data.val().data;
+        self.mac.tkeep.next = self.exit.source.data.val().keep;
+        self.mac.tlast.next = self.exit.source.data.val().last;
+        self.mac.tvalid.next = self.exit.source.valid.val();
+        self.exit.source.ready.next = self.mac.tready.val();
+
+        self.counts.next = self.nothing.val();
+        self.counts.next.tx_frames =
+            self.mac.tvalid.val() && self.mac.tready.val() && self.mac.tlast.val();
+        self.counts.next.tx_malformed = self.ingress.malformed.val();
+        self.counts.next.tx_unknown = self.chains.lost.val();
+        self.counts.next.tx_control_dropped =
+            self.control_valid.val() && !self.controls.has_room.val();
+        self.counts.next.tx_mac_down = self.framer.dropped.val();
+        self.counts.next.stall_replay_buffer = self.ingress.starved.val();
+        self.counts.next.stall_mac = self.mac.tvalid.val() && !self.mac.tready.val();
+    }
+}

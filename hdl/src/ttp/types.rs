@@ -1,0 +1,203 @@
+//! What the receiver, the link table and the transmitter say to each other.
+
+use crate::prelude::*;
+
+/// The low 24 bits of a MAC address.
+pub type Node = Bits<24>;
+pub type Vc = Bits<2>;
+/// A bit for each virtual channel.
+pub type VcSet = Bits<4>;
+/// A frame's number on its link.
+pub type Id = Bits<32>;
+/// One end's incarnation of a link.
+pub type Life = Bits<16>;
+/// An entry of the link table.
+pub type Slot = Bits<10>;
+/// The place of one payload in the replay buffer.
+pub type Cell = Bits<14>;
+/// A number of cells or of table entries.
+pub type Count = Bits<15>;
+/// A payload's length, less one.
+pub type LastByte = Bits<10>;
+/// Ticks since reset. It wraps after twice the longest limit.
+pub type Time = Bits<27>;
+/// Ticks, as far as the resend timer needs them.
+pub type ShortTime = Bits<20>;
+/// The base-2 logarithm of a number of ticks.
+pub type Level = Bits<5>;
+pub type Shift = Bits<8>;
+
+macro_rules! signal_enum {
+    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+        pub enum $name {
+            $($(#[$doc])* $variant,)+
+        }
+    };
+}
+ttpgen_spec::with_opcodes!(signal_enum);
+ttpgen_spec::with_states!(signal_enum);
+ttpgen_spec::with_event_kinds!(signal_enum);
+
+/// The settings registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Settings {
+    pub tick_cycles: Bits<16>,
+    pub max_frame_age: ShortTime,
+    pub give_up: Time,
+    pub idle_close: Time,
+    pub min_timeout: ShortTime,
+    pub first_level: Level,
+    pub max_timeout: ShortTime,
+    pub start_id: Id,
+    pub plain_first_id: Id,
+    pub extensions: Bit,
+}
+
+/// Why the link table is consulted.
+#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+pub enum Cause {
+    Nothing,
+    /// A frame has arrived.
+    Frame,
+    /// A piece of a packet is in the replay buffer.
+    Append,
+    /// The link may send a payload.
+    Turn,
+    /// The timer scan has reached the link.
+    Scan,
+    /// Software closes the link.
+    Close,
+    /// Software aborts the link.
+    Abort,
+    /// Software reads the entry.
+    Peek,
+}
+
+/// One visit to the link table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Request {
+    pub cause: Cause,
+    /// The link is named by `node` and `vc`, not by `slot`.
+    pub keyed: Bit,
+    pub node: Node,
+    pub vc: Vc,
+    pub slot: Slot,
+    /// `slot` holds the link. Until the table has the request, this leaves out `fresh`.
+    pub found: Bit,
+    /// `slot` was empty until this request.
+    pub fresh: Bit,
+    /// The framer has room for one payload.
+    pub credit: Bit,
+    pub cell: Cell,
+    pub last_byte: LastByte,
+    pub more: Bit,
+    /// The piece ends a malformed packet.
+    pub spoiled: Bit,
+}
+
+/// The link that a frame or a command is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Key {
+    pub node: Node,
+    pub vc: Vc,
+}
+
+/// A received frame, without its payload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Frame {
+    /// It passed every check. Otherwise the other fields mean nothing.
+    pub good: Bit,
+    pub opcode: Opcode,
+    /// It carries our extensions.
+    pub marked: Bit,
+    pub sender_life: Life,
+    pub receiver_life: Life,
+    /// The last ID that the sender has used: TxID, or the ID before it in an OPEN_ACK or a CLOSE.
+    pub id: Id,
+    /// The last of our IDs that the sender has: RxID, or the ID before it in a NACK.
+    pub acked: Id,
+    pub tx_id_zero: Bit,
+    pub rx_id_zero: Bit,
+    pub more: Bit,
+    /// Its payload is in the receive buffer, awaiting a commit.
+    pub stored: Bit,
+}
+
+/// A payload in the replay buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Piece {
+    pub cell: Cell,
+    pub last_byte: LastByte,
+    /// More pieces of its packet follow.
+    pub more: Bit,
+}
+
+/// A frame to send, without its payload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Outgoing {
+    pub opcode: Opcode,
+    pub node: Node,
+    pub vc: Vc,
+    pub marked: Bit,
+    pub sender_life: Life,
+    pub receiver_life: Life,
+    pub tx_id: Id,
+    pub rx_id: Id,
+    /// Send it three times.
+    pub thrice: Bit,
+}
+
+/// What one visit to the link table asks of that link's chain of cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Work {
+    pub slot: Slot,
+    pub node: Node,
+    pub vc: Vc,
+    /// Add the piece in `cell` to the end of the chain.
+    pub append: Bit,
+    pub was_empty: Bit,
+    pub cell: Cell,
+    pub last_byte: LastByte,
+    pub more: Bit,
+    /// Send the piece being appended, or else the one after the last sent.
+    pub send: Bit,
+    /// Send the first piece instead.
+    pub from_head: Bit,
+    /// Free this many cells from the head.
+    pub free: Count,
+    pub freeing: Bit,
+    /// Their packets have an unknown outcome.
+    pub lost: Bit,
+    /// So has a packet whose last piece is still to come.
+    pub lost_partial: Bit,
+    /// The payloads that wait for the framer will be sent again anyway.
+    pub rewound: Bit,
+    pub report: EventKind,
+}
+
+/// An event for the user.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Event {
+    pub kind: EventKind,
+    pub node: Node,
+    pub vc: Vc,
+    pub unknown: Count,
+}
+
+/// What the user is told about a received packet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Label {
+    pub node: Node,
+    pub more: Bit,
+    /// It is the first of its link's life.
+    pub first: Bit,
+}
+
+/// The answer to an `Append`: a bit for the VC whose piece found, or found no, table entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Placement {
+    pub placed: VcSet,
+    pub refused: VcSet,
+}
