@@ -6,12 +6,12 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
 
 use stateright::{Checker, HasDiscoveries, Model, Property};
-use ttpgen_spec::states::{State, Trigger};
 
+use crate::fair::FairRun;
 use crate::link::Frame;
 use crate::scenario::{Budget, Scenario};
 use crate::steps::Step;
-use crate::world::{Broken, Phase, World};
+use crate::world::{Broken, World};
 
 /// An end that is refused reopens for ever, so the search stops at this many lives.
 const MAX_LIVES: u8 = 4;
@@ -84,11 +84,12 @@ impl Handshake {
     fn drains(&self, world: &World) -> bool {
         let mut draining = self.draining.lock().unwrap();
         let mut world = world.clone();
+        let mut run = FairRun::default();
         let mut visited = Vec::new();
         for _ in 0..MAX_FAIR_STEPS {
             (world.budget, world.broken) = (Budget::default(), Broken::default());
             let hash = self.hasher.hash_one(&world);
-            if draining.contains(&hash) || !fair_step(&self.scenario, &mut world) {
+            if draining.contains(&hash) || !run.step(&self.scenario, &mut world) {
                 draining.extend(visited);
                 return true;
             }
@@ -96,37 +97,6 @@ impl Handshake {
         }
         false
     }
-}
-
-/// Takes the next step of a run without faults, unless both ends are closed with nothing to do.
-fn fair_step(scenario: &Scenario, world: &mut World) -> bool {
-    let side_where = |test: &dyn Fn(usize) -> bool| (0..2).find(|&side| test(side));
-    let ends = world.ends;
-    let busy = ends.iter().any(|end| end.link.packets() > 0);
-    if let Some(side) = side_where(&|side| ends[side].phase != Phase::Ready) {
-        world.take(scenario, Step::Age(side));
-    } else if let Some(side) = side_where(&|side| ends[side].link.work().is_some()) {
-        world.take(scenario, Step::Work(side));
-    } else if !world.wire.is_empty() {
-        world.take(scenario, Step::Arrive(0));
-    } else if side_where(&|side| ends[side].link.state != State::Closed || ends[side].link.lingers)
-        .is_some()
-    {
-        for side in 0..2 {
-            let alone = world.ends[1 - side].link.state == State::Closed;
-            let link = &mut world.ends[side].link;
-            // A plain responder cannot tell an opener that is gone from one that is slow (D10).
-            if alone && link.state == State::Open && link.life.unconfirmed && link.life.rewound {
-                world.fire(scenario, side, Trigger::GiveUp, None);
-                continue;
-            }
-            link.life.close_wanted |= !busy && link.state == State::Open;
-            world.take(scenario, Step::Timeout(side));
-        }
-    } else {
-        return false;
-    }
-    true
 }
 
 /// The shortest run that breaks one of `promises`, as text.

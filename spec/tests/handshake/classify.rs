@@ -114,7 +114,7 @@ impl Link {
         if frame.marked && (unsettled || life.extended) {
             Trigger::OpenOffer
         } else if !frame.marked
-            && (unsettled || !life.extended && life.taken == 0 && !life.sent_data && !closing)
+            && (unsettled || !life.extended && life.taken == 0 && life.outstanding == 0 && !closing)
         {
             Trigger::OpenPlain
         } else if !frame.marked

@@ -5,6 +5,7 @@
 
 mod check;
 mod classify;
+mod fair;
 mod link;
 mod scenario;
 mod steps;
@@ -149,6 +150,16 @@ mod plain {
             Budget::packets(1, 1).faults(1).resets(1),
             Flaw::None,
             NeverTwice,
+        );
+    }
+
+    #[test]
+    fn answers_that_outlast_the_silence_may_lose_a_payload() {
+        breaks(
+            PLAIN,
+            Budget::packets(2, 0).faults(1).resets(1),
+            Flaw::SlowAnswers,
+            NoSilentLoss,
         );
     }
 

@@ -14,6 +14,8 @@ pub enum Flaw {
     NoOpenAckRepeat,
     /// A plain OPEN is taken straight after an abort.
     NoPause,
+    /// On a plain link, a round trip may outlast the silence.
+    SlowAnswers,
     /// A link that dies reports none of its packets.
     NoReport,
 }

@@ -60,7 +60,7 @@ impl World {
             let link = &end.link;
             allow(end.phase != Phase::Ready, Step::Age(side));
             allow(budget.resets > 0, Step::Reset(side));
-            if end.phase == Phase::Silent {
+            if end.is_silent(scenario) {
                 continue;
             }
             allow(link.work().is_some(), Step::Work(side));
@@ -99,13 +99,13 @@ impl World {
             | Step::Repeat(place)
             | Step::Refuse(place)
             | Step::DelayCopy(place) => {
-                let InFlight { to, frame, .. } = self.wire[place];
+                let flight = self.wire[place];
                 match step {
                     Step::Repeat(_) => {}
                     Step::DelayCopy(_) => self.delay(place),
                     _ => _ = self.wire.remove(place),
                 }
-                return self.receive(scenario, to.into(), frame, step != Step::Refuse(place));
+                return self.receive(scenario, flight, step != Step::Refuse(place));
             }
             Step::Work(side) => (side, self.ends[side].link.work()?),
             Step::Timeout(side) | Step::EarlyTimeout(side) => {

@@ -11,7 +11,7 @@ use crate::scenario::{Budget, Flaw, Scenario};
 pub enum Phase {
     /// It neither sends nor receives.
     Silent,
-    /// It ignores OPENs and OPEN_ACKs.
+    /// It ignores marked OPENs and OPEN_ACKs.
     Deaf,
     Ready,
 }
@@ -53,6 +53,17 @@ pub struct World {
     pub broken: Broken,
 }
 
+impl End {
+    /// Plain TTPoE needs a round trip to fit in the silence, which then spans both phases.
+    pub fn is_silent(&self, scenario: &Scenario) -> bool {
+        match self.phase {
+            Phase::Silent => true,
+            Phase::Deaf => !scenario.is_extended() && scenario.flaw != Flaw::SlowAnswers,
+            Phase::Ready => false,
+        }
+    }
+}
+
 impl World {
     pub fn new(budget: Budget) -> Self {
         let end = End {
@@ -73,16 +84,16 @@ impl World {
     pub fn receive(
         &mut self,
         scenario: &Scenario,
-        side: usize,
-        mut frame: Frame,
+        flight: InFlight,
         room: bool,
     ) -> Option<Trigger> {
+        let (side, mut frame) = (usize::from(flight.to), flight.frame);
         if !scenario.extensions[side] {
             (frame.marked, frame.sender_life, frame.receiver_life) = (false, 0, 0);
         }
         let end = &mut self.ends[side];
-        let handshake = matches!(frame.opcode, Opcode::Open | Opcode::OpenAck);
-        if end.phase == Phase::Silent || end.phase == Phase::Deaf && handshake {
+        let handshake = frame.marked && matches!(frame.opcode, Opcode::Open | Opcode::OpenAck);
+        if end.is_silent(scenario) || end.phase == Phase::Deaf && handshake {
             return None;
         }
         let trigger = end.link.classify(&frame, room, scenario.flaw);
