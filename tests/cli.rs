@@ -36,14 +36,14 @@ fn check_explains_the_default_core() {
 
 #[test]
 fn check_follows_the_configuration() {
-    let settings = "--set line_rate=1G --set max_payload=256 --set replay_buffer=8KiB --set vcs=1";
+    let settings = "--set line_rate=1G --set max_payload=256 --set replay_buffer=8KiB --set vcs=2";
     let json = Scratch::new().succeed(&format!("check --json {settings}"));
     let estimate: serde_json::Value = serde_json::from_str(&json).unwrap();
-    // 32 payloads fit, and each takes 340 bytes on the wire.
+    // 32 payloads fit, less 4 for the other channel, and each takes 340 bytes on the wire.
     for (field, expected) in [
         ("goodput_gbps", 256.0 / 340.0),
-        ("round_trip_us", 32.0 * 340.0 * 8.0 / 1000.0),
-        ("buffer_bytes", 16384.0),
+        ("round_trip_us", 28.0 * 340.0 * 8.0 / 1000.0),
+        ("buffer_bytes", 24576.0),
     ] {
         assert!(
             (estimate[field].as_f64().unwrap() - expected).abs() < 1e-9,

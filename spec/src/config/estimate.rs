@@ -23,7 +23,9 @@ pub struct Estimate {
     pub goodput_gbps: f64,
     /// The same for 64-byte payloads.
     pub small_goodput_gbps: f64,
-    /// The longest round trip whose payloads fit in the replay buffer.
+    /// The payloads that one virtual channel can have unacknowledged, of any size.
+    pub payloads_in_flight: usize,
+    /// The longest round trip in which those keep the wire full.
     pub round_trip_us: f64,
     /// The fibre that takes as long, there and back.
     pub fibre_m: f64,
@@ -38,11 +40,14 @@ impl Config {
             let on_wire = (HEADER_BYTES + payload).max(MIN_FRAME_BYTES) + FRAMING_BYTES;
             self.line_rate_bps as f64 / 1e9 * payload as f64 / on_wire as f64
         };
-        let round_trip_us = (8 * self.replay_buffer) as f64 / goodput_gbps(self.max_payload) / 1e3;
+        let in_flight = self.replay_cells() - (self.vcs - 1) * self.reserved_cells();
+        let bits_in_flight = 8 * in_flight * self.max_payload;
+        let round_trip_us = bits_in_flight as f64 / goodput_gbps(self.max_payload) / 1e3;
         Estimate {
             payload_bytes: self.max_payload,
             goodput_gbps: goodput_gbps(self.max_payload),
             small_goodput_gbps: goodput_gbps(SMALL_PAYLOAD),
+            payloads_in_flight: in_flight,
             round_trip_us,
             fibre_m: round_trip_us * METRES_PER_ROUND_TRIP_US,
             buffer_bytes: self.replay_buffer + self.vcs * self.receive_buffer,
@@ -59,7 +64,8 @@ impl fmt::Display for Estimate {
         )?;
         writeln!(
             f,
-            "Reach    at that rate the replay buffer covers a round trip of up to {:.1} us ({:.1} km of fibre)",
+            "Reach    {} payloads in flight keep that rate over a round trip of up to {:.1} us ({:.1} km of fibre)",
+            self.payloads_in_flight,
             self.round_trip_us,
             self.fibre_m / 1e3
         )?;
