@@ -1,0 +1,94 @@
+//! The folder that `ttpgen generate` writes.
+
+mod common;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use common::Scratch;
+use insta::assert_snapshot;
+
+fn files_in(dir: &Path) -> BTreeMap<PathBuf, String> {
+    let entries = [dir, &dir.join("rtl")].map(|dir| fs::read_dir(dir).unwrap());
+    (entries.into_iter().flatten())
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .map(|path| {
+            (
+                path.strip_prefix(dir).unwrap().to_owned(),
+                fs::read_to_string(&path).unwrap(),
+            )
+        })
+        .collect()
+}
+
+fn assert_same(scratch: &Scratch, a: &str, b: &str) {
+    let [a, b] = [a, b].map(|dir| files_in(&scratch.path(dir)));
+    assert_eq!(a.keys().collect::<Vec<_>>(), b.keys().collect::<Vec<_>>());
+    for (path, text) in &a {
+        assert!(*text == b[path], "{} differs", path.display());
+    }
+}
+
+#[test]
+fn the_resolved_configuration_gives_the_same_bytes() {
+    let scratch = Scratch::new();
+    scratch.succeed("generate --preset 10g-ecp5 --set max_links=8 -o first");
+    scratch.succeed("generate first/ttp_core.toml -o other/place");
+    assert_same(&scratch, "first", "other/place");
+}
+
+#[test]
+fn nothing_is_left_of_an_earlier_core() {
+    let scratch = Scratch::new();
+    scratch.succeed("generate --set name=earlier -o reused");
+    scratch.succeed("generate --set vcs=1 -o reused");
+    scratch.succeed("generate --set vcs=1 -o fresh");
+    assert_same(&scratch, "reused", "fresh");
+}
+
+#[test]
+fn an_edit_is_lost_only_by_force() {
+    let scratch = Scratch::new();
+    scratch.succeed("generate -o core");
+    let generated = scratch.read("core/rtl/ttp_core.v");
+    scratch.write("core/rtl/ttp_core.v", "mine");
+
+    assert_snapshot!(scratch.fail("generate -o core"));
+    assert_eq!(scratch.read("core/rtl/ttp_core.v"), "mine");
+    scratch.succeed("generate -o core --force");
+    assert_eq!(scratch.read("core/rtl/ttp_core.v"), generated);
+}
+
+#[test]
+fn the_readme_names_every_file_and_the_ports_stay_as_they_are() {
+    let scratch = Scratch::new();
+    scratch.succeed("generate -o core");
+    let readme = scratch.read("core/README.md");
+    for entry in fs::read_dir(scratch.path("core")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        assert!(
+            name == "README.md" || readme.contains(&format!("`{name}")),
+            "{name}"
+        );
+    }
+    let (_, table) = readme.split_once("| Port |").unwrap();
+    let port = |row: &str| {
+        row.split('|')
+            .skip(1)
+            .take(3)
+            .map(|cell| cell.trim_matches([' ', '`']))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_snapshot!(
+        "ports",
+        table
+            .lines()
+            .skip(2)
+            .map(port)
+            .collect::<Vec<_>>()
+            .join("\n")
+    );
+}

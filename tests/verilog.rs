@@ -1,0 +1,133 @@
+//! The generated Verilog, as other people's tools read it.
+
+mod common;
+
+use std::fs;
+
+use common::Scratch;
+use ttpgen_spec::config::PRESETS;
+use ttpgen_tools::{Tool, run};
+
+/// Yosys's warnings become errors, and a latch, a loop or a second driver fails the check.
+const YOSYS_CHECKS: &str = "proc; flatten; check -assert; select -assert-none t:$*latch*";
+
+/// Runs a tool in the scratch folder, and wants it to succeed without a word.
+fn accepts(tool: Tool, scratch: &Scratch, folder: &str, args: &[&str]) {
+    let mut command = tool.find().unwrap().command();
+    let printed = run(command.current_dir(scratch.path(folder)).args(args)).unwrap();
+    // Newer Verilators sign off with a report whose lines start with a dash.
+    let remarks: Vec<_> = printed
+        .lines()
+        .filter(|line| !line.starts_with("- "))
+        .collect();
+    assert!(remarks.is_empty(), "{tool}:\n{}", remarks.join("\n"));
+}
+
+fn is_clean(arguments: &str, top: &str) {
+    let scratch = Scratch::new();
+    scratch.succeed(&format!("generate {arguments} -o core"));
+    let list = &format!("{top}.f");
+    let files = scratch.read(&format!("core/{list}"));
+    let accepts = |tool, args: &[&str]| accepts(tool, &scratch, "core", args);
+
+    assert_eq!(
+        files.lines().count(),
+        fs::read_dir(scratch.path("core/rtl")).unwrap().count()
+    );
+    for file in files.lines() {
+        assert!(
+            !scratch.read(&format!("core/{file}")).contains("lint_off"),
+            "{file} has a waiver"
+        );
+    }
+    accepts(Tool::Verilator, &["--lint-only", "-Wall", "-f", list]);
+    accepts(
+        Tool::Icarus,
+        &["-g2005", "-Wall", "-t", "null", "-s", top, "-c", list],
+    );
+    let script = format!(
+        "read_verilog {}; hierarchy -check -top {top}; {YOSYS_CHECKS}",
+        files.replace('\n', " ")
+    );
+    accepts(Tool::Yosys, &["-q", "-e", ".", "-p", &script]);
+}
+
+#[test]
+fn every_preset_is_clean() {
+    for preset in PRESETS {
+        is_clean(&format!("--preset {}", preset.name), "ttp_core");
+    }
+}
+
+#[test]
+fn the_smallest_core_is_clean() {
+    is_clean(
+        "--set vcs=1 --set max_links=4 --set max_payload=64 --set replay_buffer=8KiB \
+         --set receive_buffer=4KiB --set clock=10MHz --set line_rate=100Mb/s",
+        "ttp_core",
+    );
+}
+
+#[test]
+fn the_largest_core_is_clean() {
+    is_clean(
+        "--set data_width=128 --set max_links=64 --set replay_buffer=1MiB \
+         --set receive_buffer=256KiB --set clock=1GHz",
+        "ttp_core",
+    );
+}
+
+#[test]
+fn a_wide_core_with_little_memory_is_clean() {
+    is_clean(
+        "--preset 10g-ecp5 --set max_links=4 --set replay_buffer=8KiB --set receive_buffer=4KiB",
+        "ttp_core",
+    );
+}
+
+#[test]
+fn a_plain_core_with_another_name_is_clean() {
+    is_clean(
+        "--set name=Link_2 --set vcs=2 --set extensions=false --set max_payload=80",
+        "Link_2_core",
+    );
+}
+
+#[test]
+fn the_shortest_and_longest_timers_are_clean() {
+    is_clean(
+        "--set min_timeout=4us --set first_timeout=4us --set max_timeout=4us --set give_up=16us \
+         --set max_frame_age=1us --set idle_close=0",
+        "ttp_core",
+    );
+    is_clean(
+        "--set min_timeout=500ms --set first_timeout=500ms --set max_timeout=500ms \
+         --set give_up=60s --set max_frame_age=1s --set idle_close=60s",
+        "ttp_core",
+    );
+}
+
+#[test]
+fn two_cores_share_a_design_through_their_templates() {
+    let scratch = Scratch::new();
+    scratch.succeed("generate --set name=east -o east");
+    scratch.succeed("generate --set name=west --preset 10g-ecp5 --set vcs=1 -o west");
+    let templates =
+        ["east", "west"].map(|name| scratch.read(&format!("{name}/{name}_core_instance.vh")));
+    scratch.write(
+        "both.v",
+        format!(
+            "`default_nettype none\nmodule both;\n{}endmodule\n",
+            templates.concat()
+        ),
+    );
+
+    // The templates leave it to the user to drive and read their wires.
+    let lint = "--lint-only -Wall -Wno-UNDRIVEN -Wno-UNUSED -F east/east_core.f -F west/west_core.f both.v";
+    accepts(
+        Tool::Verilator,
+        &scratch,
+        ".",
+        &lint.split(' ').collect::<Vec<_>>(),
+    );
+}
