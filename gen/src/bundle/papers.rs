@@ -15,6 +15,7 @@ struct Port<'a> {
     width: usize,
     /// `[7:0]`, or nothing for a single bit.
     range: String,
+    /// The signals of a bus share a description, which only the first one shows.
     doc: String,
 }
 
@@ -68,6 +69,7 @@ pub fn render(design: &Design, config: &Config) -> Result<Files> {
 }
 
 fn ports(design: &Design) -> Vec<Port<'_>> {
+    let mut last_doc = "";
     (design.ports.iter())
         .map(|port| Port {
             name: &port.name,
@@ -80,7 +82,10 @@ fn ports(design: &Design) -> Vec<Port<'_>> {
                 1 => String::new(),
                 width => format!("[{}:0]", width - 1),
             },
-            doc: port.doc.split_whitespace().collect::<Vec<_>>().join(" "),
+            doc: match std::mem::replace(&mut last_doc, &port.doc) {
+                repeated if repeated == port.doc => String::new(),
+                _ => port.doc.split_whitespace().collect::<Vec<_>>().join(" "),
+            },
         })
         .collect()
 }
