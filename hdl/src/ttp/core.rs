@@ -91,6 +91,7 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS>
         self.links.mac_down.next = self.cable_out.q.val();
         self.links.arrival.next = self.rx.arrival.val();
         self.links.roomy.next = self.rx.roomy.val();
+        self.links.at_rest.next = self.tx.at_rest.val();
         self.links.work_has_room.next = self.tx.work_has_room.val();
         self.links.payload_taken.next = self.tx.payload_taken.val();
 

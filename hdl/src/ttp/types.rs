@@ -168,7 +168,9 @@ pub struct Work {
     /// Free this many cells from the head.
     pub free: Count,
     pub freeing: Bit,
-    /// Their packets have an unknown outcome.
+    /// The link has died with packets, which a later visit will free.
+    pub doomed: Bit,
+    /// The packets freed have an unknown outcome.
     pub lost: Bit,
     /// So has a packet whose last piece is still to come.
     pub lost_partial: Bit,

@@ -44,7 +44,10 @@ impl Logic for Classify {
         }
 
         self.trigger.next = self.nothing.val();
-        if self.request.val().cause == Cause::Frame && self.frame.val().good {
+        if self.request.val().cause == Cause::Frame
+            && self.frame.val().good
+            && !self.outbound.val().doomed
+        {
             match self.frame.val().opcode {
                 Opcode::Open => {
                     if !self.request.val().found {
@@ -167,7 +170,7 @@ impl Logic for Classify {
                     }
                 }
             }
-        } else if self.request.val().found {
+        } else if self.request.val().found && !self.outbound.val().doomed {
             match self.request.val().cause {
                 Cause::Append => {
                     if self.request.val().spoiled {

@@ -11,6 +11,8 @@ pub struct Compare {
     pub roomy: Signal<In, VcSet>,
     /// The VCs that should give up an entry.
     pub in_the_way: Signal<In, VcSet>,
+    /// The VCs whose input is held and at rest.
+    pub at_rest: Signal<In, VcSet>,
     pub frame: Signal<In, Frame>,
     pub session: Signal<In, Session>,
     pub inbound: Signal<In, Inbound>,
@@ -118,6 +120,7 @@ impl Logic for Compare {
         self.facts.next.past_idle_close = self.settings.val().idle_close.any()
             && self.silence.val() > self.settings.val().idle_close;
 
+        self.facts.next.at_rest = self.at_rest.val().get_bit(self.session.val().vc.index());
         self.facts.next.roomy = self.roomy.val().get_bit(self.session.val().vc.index());
         self.facts.next.in_the_way = self.in_the_way.val().get_bit(self.session.val().vc.index());
     }

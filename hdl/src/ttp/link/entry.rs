@@ -63,6 +63,10 @@ pub struct Outbound {
     /// A NACK for the oldest cell has been heeded (D8).
     pub rewound: Bit,
     pub has_sent: Bit,
+    /// The link has died with packets. It does nothing more until its VC's input is at rest, and
+    /// they have been freed and reported as `fate`.
+    pub doomed: Bit,
+    pub fate: EventKind,
 }
 
 /// The resend timer, which runs for 2^(`base` + `backoff`) ticks, and the count to giving up.
@@ -123,6 +127,8 @@ pub struct Facts {
     pub roomy: Bit,
     /// Closing the link would let a waiting one in.
     pub in_the_way: Bit,
+    /// The link's VC is held, and has no piece on its way to the table.
+    pub at_rest: Bit,
 }
 
 /// What a visit found that the entry no longer shows.

@@ -51,6 +51,8 @@ pub struct Links {
 
     pub appends: Sink<Request>,
     pub placement: Signal<Out, Placement>,
+    /// The VCs whose input is held, with no piece on its way.
+    pub at_rest: Signal<In, VcSet>,
     pub work: Signal<Out, Work>,
     pub work_has_room: Signal<In, Bit>,
     /// The header of the payload that `work` sends.
@@ -116,6 +118,7 @@ impl Logic for Links {
         self.entries.mac_down.next = self.mac_down.val();
         self.entries.roomy.next = self.roomy.val();
         self.entries.in_the_way.next = self.evictor.in_the_way.val();
+        self.entries.at_rest.next = self.at_rest.val();
         self.work.next = self.entries.work.val();
         self.deliver.next = 0.into();
         if self.entries.action.val().deliver {

@@ -21,6 +21,7 @@ pub struct Table {
     pub mac_down: Signal<In, Bit>,
     pub roomy: Signal<In, VcSet>,
     pub in_the_way: Signal<In, VcSet>,
+    pub at_rest: Signal<In, VcSet>,
     pub requests: Sink<Request>,
     /// Goes with a request whose cause is a frame.
     pub arrival: Signal<In, Frame>,
@@ -124,6 +125,11 @@ impl Logic for Table {
         self.compare.now.next = self.now.val();
         self.compare.roomy.next = self.roomy.val();
         self.compare.in_the_way.next = self.in_the_way.val();
+        self.compare.at_rest.next = self.at_rest.val();
+        comment!("A link doomed a moment ago has yet to hold its input.");
+        if self.forwarded.q.val() {
+            self.compare.at_rest.next = 0.into();
+        }
         self.compare.frame.next = self.comparing_frame.q.val();
         self.compare.session.next = self.sessions.fetched.val();
         self.compare.inbound.next = self.inbounds.fetched.val();

@@ -26,6 +26,8 @@ pub struct Chains {
     pub slot: Signal<Out, Slot>,
     /// An event, unless its kind is `Nothing`. Its VC is also that of the cell freed.
     pub notice: Signal<Out, Event>,
+    /// The notice is that of a doomed link.
+    pub buried: Signal<Out, Bit>,
     /// One more packet has an unknown outcome.
     pub lost: Signal<Out, Bit>,
     backlog: Fifo<Work>,
@@ -47,6 +49,7 @@ pub struct Chains {
     freeing: Reg<Bit>,
     rewinding: Reg<Bit>,
     losing: Reg<Bit>,
+    burying: Reg<Bit>,
     chosen: Reg<Piece>,
     chosen_slot: Reg<Slot>,
     report: Reg<Event>,
@@ -76,17 +79,9 @@ impl Logic for Chains {
     fn update(&mut self) {
         dff_setup!(self, clock, appended, fetched, freed, unknown);
         clock!(self, clock, backlog, heads, tails, last_sent, successors);
-        clock!(
-            self,
-            clock,
-            sending,
-            freeing,
-            rewinding,
-            losing,
-            chosen,
-            chosen_slot,
-            report
-        );
+        clock!(self, clock, sending, freeing, rewinding, losing, burying);
+        clock!(self, clock, chosen, chosen_slot, report);
+
         self.backlog.push.next = self.work.val().append
             || self.work.val().send
             || self.work.val().freeing
@@ -163,6 +158,7 @@ impl Logic for Chains {
 
         self.chosen_slot.d.next = self.job.val().slot;
         self.rewinding.d.next = self.finishes.val() && self.job.val().rewound;
+        self.burying.d.next = self.finishes.val() && self.job.val().lost;
         self.report.d.next.kind = EventKind::Nothing;
         self.report.d.next.node = self.job.val().node;
         self.report.d.next.vc = self.job.val().vc;
@@ -183,6 +179,7 @@ impl Logic for Chains {
         self.rewound.next = self.rewinding.q.val();
         self.slot.next = self.chosen_slot.q.val();
         self.notice.next = self.report.q.val();
+        self.buried.next = self.burying.q.val();
         self.lost.next = self.losing.q.val();
     }
 }

@@ -22,6 +22,8 @@ pub struct Ingress<const W: usize, const K: usize> {
     pub refill_cell: Signal<In, Cell>,
     pub appends: Source<Request>,
     pub placement: Signal<In, Placement>,
+    pub held: Signal<In, VcSet>,
+    pub at_rest: Signal<Out, VcSet>,
     pub mid_packet: Signal<Out, VcSet>,
     pub malformed: Signal<Out, Bit>,
     /// A VC has a beat and no cell for it.
@@ -65,12 +67,18 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
         self.waiting.next = 0.into();
         self.stocked.next = 0.into();
         self.mid_packet.next = 0.into();
+        self.at_rest.next = 0.into();
         self.malformed.next = false;
         self.starved.next = false;
         for vc in 0..self.lane.len() {
             clock!(self, clock, lane[vc]);
             PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.lane[vc].port);
             self.lane[vc].granted.next = self.writer.q.val().index() == vc;
+            self.lane[vc].held.next = self.held.val().get_bit(vc);
+            self.at_rest.next = self
+                .at_rest
+                .val()
+                .replace_bit(vc, self.lane[vc].at_rest.val());
             self.lane[vc].refill.next = self.refill.val().get_bit(vc);
             self.lane[vc].refill_cell.next = self.refill_cell.val();
             self.lane[vc].placed.next = self.placement.val().placed.get_bit(vc);

@@ -14,7 +14,11 @@ pub struct Lane<const W: usize, const K: usize> {
     pub port: PacketsIn<W, K>,
     /// The replay buffer's write port is this lane's.
     pub granted: Signal<In, Bit>,
-    /// The lane has a beat for it.
+    /// Take no beat.
+    pub held: Signal<In, Bit>,
+    /// The lane is held, and has no piece for a link that is in the table.
+    pub at_rest: Signal<Out, Bit>,
+    /// The lane has a beat for the write port.
     pub eager: Signal<Out, Bit>,
     /// Where that beat goes.
     pub address: Signal<Out, Address>,
@@ -47,6 +51,9 @@ pub struct Lane<const W: usize, const K: usize> {
     finished: Reg<Request>,
     pending: Reg<Bit>,
     unoffered: Reg<Bit>,
+    resting: Reg<Bit>,
+    /// The lane may take a beat, as far as its own state goes.
+    open: Signal<Local, Bit>,
     takes: Signal<Local, Bit>,
     spoiled: Signal<Local, Bit>,
     last_word: Const<LastByte>,
@@ -76,19 +83,19 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         dff_setup!(
             self, clock, home, has_cell, word, node, started, cut, swallowing
         );
-        dff_setup!(self, clock, finished, pending, unoffered);
+        dff_setup!(self, clock, finished, pending, unoffered, resting);
         self.stocked.next = self.has_cell.q.val();
         self.waiting.next = self.unoffered.q.val();
         self.mid_packet.next = self.started.q.val();
         self.address.next = (bit_cast::<20, 14>(self.home.q.val()) << self.cell_shift.val())
             | bit_cast::<20, 10>(self.word.q.val());
 
-        self.port.tready.next = self.swallowing.q.val()
-            || (self.granted.val() && self.has_cell.q.val() && !self.pending.q.val());
-        self.eager.next = self.port.tvalid.val()
-            && self.has_cell.q.val()
-            && !self.pending.q.val()
-            && !self.swallowing.q.val();
+        self.open.next = self.has_cell.q.val() && !self.pending.q.val() && !self.held.val();
+        self.port.tready.next = self.open.val() && (self.granted.val() || self.swallowing.q.val());
+        self.eager.next = self.port.tvalid.val() && self.open.val() && !self.swallowing.q.val();
+        self.resting.d.next = self.held.val()
+            && (self.resting.q.val() || !self.pending.q.val() || self.refused.val());
+        self.at_rest.next = self.resting.q.val();
         self.starved.next =
             self.port.tvalid.val() && !self.has_cell.q.val() && !self.pending.q.val();
         self.takes.next = self.port.tvalid.val() && self.port.tready.val();

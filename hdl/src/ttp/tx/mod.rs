@@ -3,6 +3,7 @@
 mod chains;
 mod composer;
 mod framer;
+mod hush;
 mod ingress;
 mod lane;
 mod pool;
@@ -11,6 +12,7 @@ mod runway;
 
 use chains::Chains;
 use framer::Framer;
+use hush::Hush;
 use ingress::Ingress;
 use pool::Pool;
 use runway::Runway;
@@ -40,6 +42,8 @@ pub struct Transmitter<const W: usize, const K: usize> {
     pub idle: Signal<Out, VcSet>,
     pub appends: Source<Request>,
     pub placement: Signal<In, Placement>,
+    /// The VCs whose input is held, with no piece on its way.
+    pub at_rest: Signal<Out, VcSet>,
     pub work: Signal<In, Work>,
     pub work_has_room: Signal<Out, Bit>,
     pub payload: Signal<In, Outgoing>,
@@ -49,6 +53,7 @@ pub struct Transmitter<const W: usize, const K: usize> {
     pub notice: Signal<Out, Event>,
     pub counts: Signal<Out, Counts>,
     ingress: Ingress<W, K>,
+    hush: Hush,
     pool: Pool,
     replay_buffer: Ram<Bits<W>>,
     chains: Chains,
@@ -64,6 +69,7 @@ impl<const W: usize, const K: usize> Transmitter<W, K> {
         Self {
             port: several(sizes.vcs, |_| PacketsIn::default()),
             ingress: Ingress::new(sizes),
+            hush: Hush::new(sizes),
             pool: Pool::new(sizes),
             replay_buffer: Ram::new(sizes.replay_words()).block(),
             chains: Chains::new(sizes),
@@ -79,18 +85,8 @@ impl<const W: usize, const K: usize> Transmitter<W, K> {
 impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(
-            self,
-            clock,
-            ingress,
-            pool,
-            replay_buffer,
-            chains,
-            runway,
-            controls,
-            framer,
-            exit
-        );
+        clock!(self, clock, ingress, hush, pool, replay_buffer);
+        clock!(self, clock, chains, runway, controls, framer, exit);
         for vc in 0..self.port.len() {
             PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.ingress.port[vc]);
         }
@@ -99,6 +95,13 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         self.ingress.refill.next = self.pool.refill.val();
         self.ingress.refill_cell.next = self.pool.refill_cell.val();
         self.idle.next = self.pool.empty.val() & !self.ingress.mid_packet.val();
+
+        self.hush.doomed.next = self.work.val().doomed;
+        self.hush.doomed_vc.next = self.work.val().vc;
+        self.hush.reported.next = self.chains.buried.val();
+        self.hush.reported_vc.next = self.chains.notice.val().vc;
+        self.ingress.held.next = self.hush.held.val();
+        self.at_rest.next = self.ingress.at_rest.val();
 
         self.pool.stocked.next = self.ingress.stocked.val();
         self.pool.free.next = self.chains.free.val();

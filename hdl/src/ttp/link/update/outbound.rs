@@ -24,7 +24,8 @@ pub struct UpdateOutbound {
     discards: Signal<Local, Bit>,
     keeps: Signal<Local, Bit>,
     retires: Signal<Local, Bit>,
-    flushes: Signal<Local, Bit>,
+    dooms: Signal<Local, Bit>,
+    buries: Signal<Local, Bit>,
     wants_turn: Signal<Local, Bit>,
     in_queue: Signal<Local, Bit>,
 }
@@ -36,8 +37,12 @@ impl Logic for UpdateOutbound {
         self.discards.next = self.appends.val() && self.old.val().discarding;
         self.keeps.next = self.appends.val() && !self.old.val().discarding;
         self.retires.next = self.action.val().retire && self.facts.val().gains;
-        self.flushes.next =
-            self.action.val().abandon || (self.action.val().end && !self.facts.val().drained);
+        self.dooms.next = (self.action.val().end && !self.facts.val().drained)
+            || (self.action.val().abandon && (self.appends.val() || self.old.val().total.any()));
+        self.buries.next = self.request.val().cause == Cause::Scan
+            && self.old.val().doomed
+            && self.facts.val().at_rest;
+        self.kind.flags.next = self.report.val();
 
         self.updated.next = self.old.val();
         if self.discards.val() {
@@ -90,14 +95,15 @@ impl Logic for UpdateOutbound {
             self.updated.next.rewound = false;
             self.updated.next.has_sent = false;
         }
-        self.work.next.lost_partial =
-            self.flushes.val() && self.old.val().partial && !self.appends.val();
-        if self.flushes.val() {
+        if self.dooms.val() {
+            self.updated.next.doomed = true;
+            self.updated.next.fate = self.kind.code.val();
+        }
+        if self.buries.val() {
+            self.updated.next.doomed = false;
             self.updated.next.total = 0.into();
             self.updated.next.partial = false;
-            if self.old.val().partial && !self.appends.val() {
-                self.updated.next.discarding = true;
-            }
+            self.updated.next.discarding = self.old.val().discarding || self.old.val().partial;
         }
         if self.action.val().start {
             self.updated.next.retired_id = self.fresh_id.val();
@@ -132,22 +138,22 @@ impl Logic for UpdateOutbound {
         self.work.next.more = self.request.val().more;
         self.work.next.send = self.action.val().transmit;
         self.work.next.from_head = !self.old.val().cursor.any();
-        self.work.next.rewound = self.action.val().rewind;
-        self.work.next.lost = self.flushes.val();
+        self.work.next.rewound = self.action.val().rewind || self.action.val().end;
+        self.work.next.doomed = self.dooms.val();
+        self.work.next.lost = self.buries.val();
+        self.work.next.lost_partial = self.buries.val() && self.old.val().partial;
         self.work.next.freeing = self.retires.val()
             || self.discards.val()
-            || (self.flushes.val() && (self.appends.val() || self.old.val().total.any()));
-        if self.retires.val() {
+            || (self.buries.val() && self.old.val().total.any());
+        if self.request.val().cause == Cause::Frame {
             self.work.next.free = self.facts.val().gain;
         } else {
             self.work.next.free = self.old.val().total + self.appends.val();
         }
-        self.kind.flags.next = self.report.val();
         self.work.next.report = EventKind::Nothing;
-        if self.report.val().up
-            || self.session.val().up
-            || (self.action.val().abandon && (self.appends.val() || self.old.val().total.any()))
-        {
+        if self.buries.val() {
+            self.work.next.report = self.old.val().fate;
+        } else if !self.dooms.val() && (self.report.val().up || self.session.val().up) {
             self.work.next.report = self.kind.code.val();
         }
     }
