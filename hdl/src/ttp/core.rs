@@ -83,8 +83,8 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS>
         self.rx.label.next = self.links.label.val();
 
         Source::<Key>::join(&mut self.rx.frames, &mut self.links.frames);
-        Source::<Request>::join(&mut self.tx.appends, &mut self.links.appends);
-        Source::<Request>::join(&mut self.control.commands, &mut self.links.commands);
+        Source::<Append>::join(&mut self.tx.appends, &mut self.links.appends);
+        Source::<Command>::join(&mut self.control.commands, &mut self.links.commands);
         self.links.settings.next = self.control.settings.val();
         self.links.now.next = self.timebase.now.val();
         self.links.silent.next = self.timebase.silent.val();

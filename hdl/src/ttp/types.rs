@@ -90,6 +90,18 @@ pub struct Request {
     pub fresh: Bit,
     /// The framer has room for one payload.
     pub credit: Bit,
+    /// From here on, as in `Append`.
+    pub cell: Cell,
+    pub last_byte: LastByte,
+    pub more: Bit,
+    pub spoiled: Bit,
+}
+
+/// A new piece in the replay buffer, and the link that it is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Append {
+    pub node: Node,
+    pub vc: Vc,
     pub cell: Cell,
     pub last_byte: LastByte,
     pub more: Bit,
@@ -97,7 +109,16 @@ pub struct Request {
     pub spoiled: Bit,
 }
 
-/// The link that a frame or a command is for.
+/// What software asks of the link table: `Peek` names a slot, the others a node and a VC.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Command {
+    pub cause: Cause,
+    pub node: Node,
+    pub vc: Vc,
+    pub slot: Slot,
+}
+
+/// The name of a link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Key {
     pub node: Node,

@@ -46,7 +46,7 @@ macro_rules! with_triggers {
                 OpenOffer,
                 /// An unmarked OPEN, before any payload was taken or any CLOSE exchanged. While our own
                 /// payloads are unacknowledged, only if the peer's ID was a guess. Not for one timeout
-                /// after a link that the peer never confirmed was dropped.
+                /// after an abort or a give-up.
                 OpenPlain,
                 /// An unmarked OPEN, later, whose data would start at the ID we expect.
                 OpenAgain,

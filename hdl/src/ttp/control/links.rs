@@ -28,7 +28,7 @@ pub struct LinksPage {
     pub read_data: Signal<Out, Value>,
     /// A visit is under way. The bus holds its address and data meanwhile.
     pub busy: Signal<Out, Bit>,
-    pub commands: Source<Request>,
+    pub commands: Source<Command>,
     /// The visit that has just ended.
     pub view: Signal<In, EntryView>,
     cause: Reg<Cause>,
@@ -44,7 +44,6 @@ pub struct LinksPage {
     rx_id_address: Const<RegisterAddress>,
     payloads_address: Const<RegisterAddress>,
     last_slot: Const<Slot>,
-    blank: Const<Request>,
 }
 
 impl LinksPage {
@@ -71,9 +70,9 @@ impl Logic for LinksPage {
         dff_setup!(self, clock, cause, offering, entry, fetched);
         self.busy.next = self.cause.q.val() != Cause::Nothing;
         self.commands.valid.next = self.offering.q.val();
-        self.commands.data.next = self.blank.val();
+
         self.commands.data.next.cause = self.cause.q.val();
-        self.commands.data.next.keyed = self.cause.q.val() != Cause::Peek;
+
         self.commands.data.next.node = self.bus.val().data.get_bits::<24>(0);
         self.commands.data.next.vc = self.bus.val().data.get_bits::<2>(24);
         self.commands.data.next.slot = self.bus.val().data.get_bits::<10>(0) & self.last_slot.val();

@@ -32,7 +32,7 @@ pub struct Control {
     pub settings: Signal<Out, Settings>,
     pub silent: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
-    pub commands: Source<Request>,
+    pub commands: Source<Command>,
     pub view: Signal<In, EntryView>,
     pub notice: Signal<In, Event>,
     pub rx_counts: Signal<In, Counts>,
@@ -93,7 +93,7 @@ impl Logic for Control {
 
         self.links_page.bus.next = self.bridge.bus.val();
         self.links_page.view.next = self.view.val();
-        Source::<Request>::link(&mut self.commands, &mut self.links_page.commands);
+        Source::<Command>::link(&mut self.commands, &mut self.links_page.commands);
 
         self.event_queue.notice.next = self.notice.val();
         EventsOut::link(&mut self.events, &mut self.event_queue.port);

@@ -56,9 +56,7 @@ impl Logic for Classify {
                         || self.state.val() == State::OpenSent
                     {
                         self.trigger.next.open_offer = self.marked.val();
-                        comment!(
-                            "ACKs may still come for a link that was dropped unconfirmed (H8)."
-                        );
+                        comment!("ACKs may still come for a link that we dropped (H8).");
                         self.trigger.next.open_plain = !self.marked.val()
                             && (!self.session.val().unconfirmed || self.facts.val().expired);
                     } else if self.marked.val() && self.session.val().extended {

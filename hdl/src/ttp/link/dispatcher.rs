@@ -15,9 +15,9 @@ pub struct Dispatcher {
     /// The queue behind the table has room.
     pub open: Signal<In, Bit>,
     pub frames: Sink<Key>,
-    pub commands: Sink<Request>,
+    pub commands: Sink<Command>,
     pub turns: Sink<Slot>,
-    pub appends: Sink<Request>,
+    pub appends: Sink<Append>,
     pub may_skip: Signal<In, Bit>,
     pub skips: Signal<Out, Bit>,
     pub source: Source<Request>,
@@ -46,7 +46,8 @@ impl Logic for Dispatcher {
         self.moves.next = self.source.ready.val() && self.open.val();
 
         comment!("The key is on the longest path, so it is chosen apart from the rest.");
-        self.source.data.next = self.appends.data.val();
+        self.source.data.next.node = self.appends.data.val().node;
+        self.source.data.next.vc = self.appends.data.val().vc;
         if self.frames.valid.val() {
             self.source.data.next.node = self.frames.data.val().node;
             self.source.data.next.vc = self.frames.data.val().vc;
@@ -54,6 +55,13 @@ impl Logic for Dispatcher {
             self.source.data.next.node = self.commands.data.val().node;
             self.source.data.next.vc = self.commands.data.val().vc;
         }
+
+        self.source.data.next.cell = self.appends.data.val().cell;
+        self.source.data.next.last_byte = self.appends.data.val().last_byte;
+        self.source.data.next.more = self.appends.data.val().more;
+        self.source.data.next.spoiled = self.appends.data.val().spoiled;
+        self.source.data.next.found = false;
+        self.source.data.next.fresh = false;
 
         self.source.valid.next = self.open.val();
         self.source.data.next.keyed = false;
@@ -70,7 +78,7 @@ impl Logic for Dispatcher {
             self.source.data.next.keyed = true;
         } else if self.commands.valid.val() {
             self.source.data.next.cause = self.commands.data.val().cause;
-            self.source.data.next.keyed = self.commands.data.val().keyed;
+            self.source.data.next.keyed = self.commands.data.val().cause != Cause::Peek;
             self.source.data.next.slot = self.commands.data.val().slot;
             self.commands.ready.next = self.moves.val();
         } else if self.turns.valid.val() && !self.scan_overdue.q.val() {

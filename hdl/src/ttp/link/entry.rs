@@ -18,7 +18,7 @@ pub struct Session {
     pub learned: Bit,
     /// A CLOSE has gone out to clear an old link at the peer (H3).
     pub cleared: Bit,
-    /// We answered an OPEN, and have heard nothing else (D10).
+    /// We answered an OPEN and have heard nothing else (D10), or dropped the link unknown to the peer.
     pub unconfirmed: Bit,
     /// OPENs in a row that fit no life (H2).
     pub strikes: Bits<2>,

@@ -49,7 +49,7 @@ pub struct Links {
     pub deliver: Signal<Out, VcSet>,
     pub label: Signal<Out, Label>,
 
-    pub appends: Sink<Request>,
+    pub appends: Sink<Append>,
     pub placement: Signal<Out, Placement>,
     /// The VCs whose input is held, with no piece on its way.
     pub at_rest: Signal<In, VcSet>,
@@ -62,7 +62,7 @@ pub struct Links {
     pub control: Signal<Out, Outgoing>,
     pub control_valid: Signal<Out, Bit>,
 
-    pub commands: Sink<Request>,
+    pub commands: Sink<Command>,
     pub view: Signal<Out, EntryView>,
     pub counts: Signal<Out, Counts>,
 
@@ -97,8 +97,8 @@ impl Logic for Links {
         );
 
         Sink::<Key>::link(&mut self.frames, &mut self.dispatcher.frames);
-        Sink::<Request>::link(&mut self.commands, &mut self.dispatcher.commands);
-        Sink::<Request>::link(&mut self.appends, &mut self.dispatcher.appends);
+        Sink::<Command>::link(&mut self.commands, &mut self.dispatcher.commands);
+        Sink::<Append>::link(&mut self.appends, &mut self.dispatcher.appends);
         Source::<Slot>::join(&mut self.scheduler.turns, &mut self.dispatcher.turns);
         self.dispatcher.silent.next = self.silent.val();
         self.dispatcher.open.next = self.work_has_room.val();

@@ -20,7 +20,7 @@ pub struct Ingress<const W: usize, const K: usize> {
     pub stocked: Signal<Out, VcSet>,
     pub refill: Signal<In, VcSet>,
     pub refill_cell: Signal<In, Cell>,
-    pub appends: Source<Request>,
+    pub appends: Source<Append>,
     pub placement: Signal<In, Placement>,
     pub held: Signal<In, VcSet>,
     pub at_rest: Signal<Out, VcSet>,
@@ -34,7 +34,7 @@ pub struct Ingress<const W: usize, const K: usize> {
     writing: Reg<Bit>,
     address: Reg<Address>,
     data: Reg<Bits<W>>,
-    offer: Reg<Request>,
+    offer: Reg<Append>,
     offering: Reg<Bit>,
     last_offerer: Reg<Vc>,
     next_offerer: Rotation,
@@ -73,6 +73,7 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
         for vc in 0..self.lane.len() {
             clock!(self, clock, lane[vc]);
             PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.lane[vc].port);
+            self.lane[vc].vc.next = bits::<2>(vc as u64);
             self.lane[vc].granted.next = self.writer.q.val().index() == vc;
             self.lane[vc].held.next = self.held.val().get_bit(vc);
             self.at_rest.next = self
@@ -146,7 +147,6 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
                 self.lane[vc].offered.next = true;
                 self.offering.d.next = self.lane[vc].waiting.val() || self.lane[vc].ends.val();
                 self.offer.d.next = self.lane[vc].piece.val();
-                self.offer.d.next.vc = self.offerer.val();
             }
         }
         if self.offering.q.val() {

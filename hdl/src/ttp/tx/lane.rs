@@ -11,6 +11,7 @@ use crate::ttp::types::*;
 #[derive(Module, Default)]
 pub struct Lane<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
+    pub vc: Signal<In, Vc>,
     pub port: PacketsIn<W, K>,
     /// The replay buffer's write port is this lane's.
     pub granted: Signal<In, Bit>,
@@ -31,7 +32,7 @@ pub struct Lane<const W: usize, const K: usize> {
     /// A piece that ended earlier has yet to be offered to the table.
     pub waiting: Signal<Out, Bit>,
     /// Whichever of the two there is.
-    pub piece: Signal<Out, Request>,
+    pub piece: Signal<Out, Append>,
     pub offered: Signal<In, Bit>,
     pub placed: Signal<In, Bit>,
     pub refused: Signal<In, Bit>,
@@ -48,7 +49,7 @@ pub struct Lane<const W: usize, const K: usize> {
     /// Earlier pieces of this packet have gone.
     cut: Reg<Bit>,
     swallowing: Reg<Bit>,
-    finished: Reg<Request>,
+    finished: Reg<Append>,
     pending: Reg<Bit>,
     unoffered: Reg<Bit>,
     resting: Reg<Bit>,
@@ -59,7 +60,6 @@ pub struct Lane<const W: usize, const K: usize> {
     last_word: Const<LastByte>,
     beat_shift: Const<Shift>,
     cell_shift: Const<Shift>,
-    blank: Const<Request>,
 }
 
 impl<const W: usize, const K: usize> Lane<W, K> {
@@ -117,7 +117,6 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         }
         self.piece.next = self.finished.q.val();
         if !self.pending.q.val() {
-            self.piece.next = self.blank.val();
             self.piece.next.node = self.node.d.val();
             self.piece.next.cell = self.home.q.val();
             self.piece.next.last_byte = (self.word.q.val() << self.beat_shift.val())
@@ -125,6 +124,7 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
             self.piece.next.more = !self.port.tlast.val();
             self.piece.next.spoiled = self.spoiled.val();
         }
+        self.piece.next.vc = self.vc.val();
         self.finished.d.next = self.piece.val();
 
         if self.takes.val() {

@@ -40,7 +40,7 @@ pub struct Transmitter<const W: usize, const K: usize> {
     pub mac: FramesOut<W, K>,
     /// The VCs that have nothing outstanding.
     pub idle: Signal<Out, VcSet>,
-    pub appends: Source<Request>,
+    pub appends: Source<Append>,
     pub placement: Signal<In, Placement>,
     /// The VCs whose input is held, with no piece on its way.
     pub at_rest: Signal<Out, VcSet>,
@@ -90,7 +90,7 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         for vc in 0..self.port.len() {
             PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.ingress.port[vc]);
         }
-        Source::<Request>::link(&mut self.appends, &mut self.ingress.appends);
+        Source::<Append>::link(&mut self.appends, &mut self.ingress.appends);
         self.ingress.placement.next = self.placement.val();
         self.ingress.refill.next = self.pool.refill.val();
         self.ingress.refill_cell.next = self.pool.refill_cell.val();

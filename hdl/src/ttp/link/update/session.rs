@@ -87,5 +87,8 @@ impl Logic for UpdateSession {
                 self.updated.next.cleared = false;
             }
         }
+        if self.action.val().abandon && self.old.val().up {
+            self.updated.next.unconfirmed = true;
+        }
     }
 }
