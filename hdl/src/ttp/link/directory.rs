@@ -133,7 +133,7 @@ impl Logic for Directory {
         self.recent_found.d.next = self.occupied.q.val() && self.looked_up.q.val().found;
         self.released.next = self.give_back.val()
             && !(self.recent_found.q.val() && self.recent.q.val() == self.given_slot.val())
-            && !(self.occupied.q.val() && self.looked_up.q.val().slot == self.given_slot.val());
+            && !(self.recent_found.d.val() && self.looked_up.q.val().slot == self.given_slot.val());
 
         for slot in 0..self.keys.len() {
             dff_setup!(self, clock, keys[slot], in_use[slot]);

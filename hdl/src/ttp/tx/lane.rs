@@ -147,7 +147,8 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         if self.placed.val() {
             self.pending.d.next = false;
         }
-        self.unoffered.d.next = (self.unoffered.q.val() || self.ends.val() || self.refused.val())
-            && !self.offered.val();
+        self.unoffered.d.next = ((self.unoffered.q.val() || self.ends.val())
+            && !self.offered.val())
+            || self.refused.val();
     }
 }
