@@ -96,7 +96,14 @@ fn play(trial: &mut Trial, pcap: &Path, notes: &Notes) -> Result<()> {
     let mut script = Script::of(trial, &setup)?;
 
     let (mut answers, mut unsent) = (Vec::new(), outward.iter().peekable());
-    for ((frame, bytes), note) in frames.iter().zip(&notes.frames) {
+    for (index, ((frame, bytes), note)) in frames.iter().zip(&notes.frames).enumerate() {
+        if frames
+            .get(index + 1)
+            .is_some_and(|(next, _)| next.opcode == Opcode::NackNoLink)
+        {
+            // The module had restarted here, or had never been opened.
+            script.restart()?;
+        }
         if frame.source_node() == peer && note.fate != "dropped" {
             script.lab.inject(0, bytes.clone(), false)?;
         } else if let Some(payload) =
@@ -109,9 +116,6 @@ fn play(trial: &mut Trial, pcap: &Path, notes: &Notes) -> Result<()> {
                 },
                 payload.bytes(),
             );
-        } else if frame.opcode == Opcode::NackNoLink {
-            // The module had restarted here, or had never been opened.
-            script.restart()?;
         }
         answers.extend(script.answers()?);
     }
@@ -134,11 +138,11 @@ fn play(trial: &mut Trial, pcap: &Path, notes: &Notes) -> Result<()> {
             expected.len()
         );
     }
-    // The module's own OPEN_ACKs, ACKs and payloads show what its peer needs to hear.
+    // The module's own frames show what its peer needs to hear.
     let gist = |frame: &Frame| match frame.opcode {
         Opcode::OpenAck | Opcode::Ack => Some((frame.opcode, frame.vc, frame.rx_id, Vec::new())),
         Opcode::Payload => Some((frame.opcode, frame.vc, frame.tx_id, frame.payload.clone())),
-        Opcode::CloseAck => Some((frame.opcode, frame.vc, 0, Vec::new())),
+        Opcode::CloseAck | Opcode::NackNoLink => Some((frame.opcode, frame.vc, 0, Vec::new())),
         _ => None,
     };
     let said: Vec<_> = answers.iter().filter_map(gist).collect();

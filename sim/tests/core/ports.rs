@@ -24,7 +24,7 @@ fn data_flows_with_the_optional_inputs_tied_to_zero(trial: &mut Trial) -> Result
 }
 
 fn unread_events_are_counted_and_stall_nothing(trial: &mut Trial) -> Result<()> {
-    const LIVES: usize = 80;
+    const LIVES: usize = 140;
     let mut rig = Rig::new(trial, 2)?;
     assert!(!rig.node(0).irq());
     rig.node(0).event_pace = Pace::Never;

@@ -69,10 +69,12 @@ fn a_reset_in_each_cycle_of_a_transfer(trial: &mut Trial) -> Result<()> {
         rig.run(cycles)?;
         rig.reset(victim);
         rig.send(0, 1, 0, 20);
-        rig.finish()
-            .with_context(|| format!("core {victim} was reset after {cycles} cycles"))?;
+        let story = || format!("core {victim} was reset after {cycles} cycles");
+        let lost = rig.finish().with_context(story)?;
+        rig.send(0, 1, 0, 20);
+        ensure!(rig.finish().with_context(story)? == lost, "{}", story());
     }
-    assert!(rig.board.delivered(0, 1, 0) > 800);
+    assert!(rig.board.unknown() > 0);
     Ok(())
 }
 
