@@ -59,7 +59,7 @@ pub struct Link {
     pub life: Life,
     /// A closed entry pauses for a timeout before it reopens or is released.
     pub lingers: bool,
-    /// That pause follows an abort or a give-up.
+    /// ACKs may still come for the link before that pause (H8).
     pub cooling: bool,
     /// Packets that belong to no life yet.
     pub waiting: u8,
@@ -142,7 +142,13 @@ impl Link {
                 self.life.queued = 0;
                 self.lingers = true;
             }
-            Action::Abandon => (self.waiting, self.cooling) = (0, true),
+            Action::Abandon => {
+                self.waiting = 0;
+                self.life.unconfirmed |= matches!(
+                    self.state,
+                    State::Open | State::CloseSent | State::CloseRecd
+                );
+            }
             Action::Release => (self.lingers, self.cooling) = (false, false),
             Action::Deliver => {
                 self.life.last = self.life.last.wrapping_add(1);

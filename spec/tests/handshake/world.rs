@@ -150,6 +150,7 @@ impl World {
         let link = &mut self.ends[side].link;
         link.state = cell.next.unwrap_or(state);
         if link.state == State::Closed {
+            link.cooling |= link.life.unconfirmed;
             link.life = Life::default();
         }
     }
