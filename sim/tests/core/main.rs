@@ -12,6 +12,7 @@ mod commands;
 mod faults;
 mod peers;
 mod ports;
+mod protocol;
 mod restarts;
 mod sizes;
 mod stalls;
