@@ -4,7 +4,8 @@ use crate::prelude::*;
 /// A first-in first-out queue in block RAM, whose writer can take items back.
 ///
 /// The writer is never stalled: it watches `has_room`, which falls early by a headroom of its
-/// choice. Items show three cycles after `commit`. Reset empties it.
+/// choice. An item shows two cycles after `commit`, and no sooner than three after `push`.
+/// Reset empties it.
 #[derive(Module, Default)]
 pub struct Fifo<T: Synth> {
     pub clock: Signal<In, Domain>,
@@ -35,6 +36,7 @@ pub struct Fifo<T: Synth> {
     unread: Signal<Local, Bit>,
     limit: Const<Address>,
     half: Const<Address>,
+    has_shortcut: Const<Bit>,
 }
 
 impl<T: Clip> Fifo<T> {
@@ -51,6 +53,15 @@ impl<T: Clip> Fifo<T> {
             limit: Const::new((depth - headroom).to_bits()),
             half: Const::new((depth / 2).to_bits()),
             ..Self::default()
+        }
+    }
+
+    /// Lets an item that is pushed and committed with none before it pass the RAM by, and show in
+    /// the next cycle.
+    pub fn with_shortcut(self) -> Self {
+        Self {
+            has_shortcut: Const::new(true),
+            ..self
         }
     }
 }
@@ -79,7 +90,11 @@ impl<T: Synth> Logic for Fifo<T> {
             }
         }
 
-        self.unread.next = self.head.q.val() != self.committed.q.val();
+        if self.commit.val() {
+            self.unread.next = self.head.q.val() != self.tail.q.val();
+        } else {
+            self.unread.next = self.head.q.val() != self.committed.q.val();
+        }
         self.items.read.next = false;
         self.items.read_address.next = self.head.q.val();
         if !self.fetched.q.val() || self.exit.sink.ready.val() {
@@ -91,6 +106,17 @@ impl<T: Synth> Logic for Fifo<T> {
         }
         self.exit.sink.data.next = self.items.read_data.val();
         self.exit.sink.valid.next = self.fetched.q.val();
+        if self.has_shortcut.val() && !self.fetched.q.val() {
+            self.exit.sink.data.next = self.item.val();
+            if self.push.val()
+                && self.commit.val()
+                && !self.unread.val()
+                && self.exit.sink.ready.val()
+            {
+                self.exit.sink.valid.next = true;
+                self.head.d.next = self.head.q.val() + 1;
+            }
+        }
         Source::<T>::link(&mut self.source, &mut self.exit.source);
         self.holding.next =
             self.unread.val() || self.fetched.q.val() || self.exit.source.valid.val();

@@ -15,7 +15,7 @@ const BYTES_PER_LABEL: usize = 32;
 /// One VC's receive buffer.
 ///
 /// Each payload is written as it arrives, and overwrites the last unless that was delivered. Its
-/// first beat shows three cycles after `deliver`. Only reset discards a delivered payload.
+/// first beat shows two cycles after `deliver`. Only reset discards a delivered payload.
 #[derive(Module, Default)]
 pub struct ReceiveBuffer<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -38,7 +38,7 @@ impl<const W: usize, const K: usize> ReceiveBuffer<W, K> {
         let (bytes, widths) = (sizes.receive_bytes, sizes.widths());
         Self {
             words: Fifo::new(bytes / K, MAX_PAYLOAD_BYTES / K + WORDS_UNDER_WAY, &widths),
-            labels: Fifo::new(bytes / BYTES_PER_LABEL, LABELS_UNDER_WAY, &widths),
+            labels: Fifo::new(bytes / BYTES_PER_LABEL, LABELS_UNDER_WAY, &widths).with_shortcut(),
             ..Self::default()
         }
     }
@@ -59,8 +59,7 @@ impl<const W: usize, const K: usize> Logic for ReceiveBuffer<W, K> {
         self.has_room.next = self.words.has_room.val() && self.labels.has_room.val();
         self.half_empty.next = self.words.half_empty.val() && self.labels.half_empty.val();
 
-        comment!("A label is committed with its words, so it is never the later of the two.");
-        self.port.tvalid.next = self.words.source.valid.val();
+        self.port.tvalid.next = self.words.source.valid.val() && self.labels.source.valid.val();
         self.port.tdata.next = self.words.source.data.val().data;
         self.port.tlast.next = self.words.source.data.val().last;
         self.keep.top.next = self.words.source.data.val().top;
@@ -69,7 +68,7 @@ impl<const W: usize, const K: usize> Logic for ReceiveBuffer<W, K> {
         self.port.tuser.next = bits::<2>(0)
             .replace_bit(0, self.labels.source.data.val().more)
             .replace_bit(1, self.labels.source.data.val().first);
-        self.words.source.ready.next = self.port.tready.val();
+        self.words.source.ready.next = self.port.tready.val() && self.labels.source.valid.val();
         self.labels.source.ready.next =
             self.port.tvalid.val() && self.port.tready.val() && self.port.tlast.val();
     }

@@ -20,7 +20,7 @@ use crate::stream::{FramesIn, PacketsOut, Source};
 /// The receive engine: frames from the MAC to the link table, and the payloads that the table
 /// accepts to the user.
 ///
-/// A packet starts eight cycles after its frame's last beat. Reset drops all packets.
+/// A packet starts seven cycles after its frame's last beat. Reset drops all packets.
 #[derive(Module, Default)]
 pub struct Receiver<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
