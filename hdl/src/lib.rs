@@ -1,5 +1,6 @@
 //! ttpgen's hardware, described in rust-hdl.
 
+mod link;
 #[doc(hidden)]
 pub mod prelude;
 mod primitive;

@@ -7,6 +7,8 @@ pub mod event;
 #[doc(hidden)]
 pub mod header;
 #[doc(hidden)]
+pub mod link;
+#[doc(hidden)]
 pub mod registers;
 #[doc(hidden)]
 pub mod states;

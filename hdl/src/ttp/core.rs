@@ -1,7 +1,7 @@
 use ttpgen_spec::config::Config;
 
 use super::control::{Axil, Control};
-use super::link::Links;
+use super::links::Links;
 use super::rx::Receiver;
 use super::sizes::{Sizes, several};
 use super::timebase::Timebase;

@@ -3,7 +3,7 @@
 mod control;
 mod core;
 mod header;
-mod link;
+mod links;
 mod magnitude;
 mod quota;
 mod rx;

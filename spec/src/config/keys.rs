@@ -126,4 +126,12 @@ keys! {
     /// Ceiling of the resend timeout as it backs off.
     "max_timeout" => max_timeout: Duration = Duration::from_millis(250),
         Kind::range(Time, 4, 500 * MS);
+
+    /// Link-level retry: repair damaged frames on the cable, before the transport misses them.
+    "link.llr" => link_llr: bool = false,
+        Kind::Flag;
+
+    /// Credit-based flow control: send a payload only when the other end of the cable has room.
+    "link.cbfc" => link_cbfc: bool = false,
+        Kind::Flag;
 }

@@ -1,6 +1,6 @@
 use crate::prelude::*;
-use crate::ttp::link::entry::*;
-use crate::ttp::link::rules::{ActionFlags, StateEncoder, StateFlags};
+use crate::ttp::links::entry::*;
+use crate::ttp::links::rules::{ActionFlags, StateEncoder, StateFlags};
 use crate::ttp::types::*;
 
 /// Moves a link's handshakes on. Combinational.

@@ -1,6 +1,6 @@
 use crate::prelude::*;
-use crate::ttp::link::entry::Inbound;
-use crate::ttp::link::rules::ActionFlags;
+use crate::ttp::links::entry::Inbound;
+use crate::ttp::links::rules::ActionFlags;
 use crate::ttp::types::Frame;
 
 /// Keeps track of the peer's data. Combinational.

@@ -1,6 +1,6 @@
 use crate::prelude::*;
-use crate::ttp::link::entry::*;
-use crate::ttp::link::rules::ActionFlags;
+use crate::ttp::links::entry::*;
+use crate::ttp::links::rules::ActionFlags;
 use crate::ttp::magnitude::Magnitude;
 use crate::ttp::types::*;
 

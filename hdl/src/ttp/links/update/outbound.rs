@@ -1,6 +1,6 @@
 use crate::prelude::*;
-use crate::ttp::link::entry::*;
-use crate::ttp::link::rules::{ActionFlags, EventKindEncoder, EventKindFlags};
+use crate::ttp::links::entry::*;
+use crate::ttp::links::rules::{ActionFlags, EventKindEncoder, EventKindFlags};
 use crate::ttp::types::*;
 
 /// Moves a link's go-back-N window, and says what that means for its cells. Combinational.

@@ -1,0 +1,3 @@
+//! The link layer: link-level retry and credit-based flow control, over either carrier.
+
+pub mod types;

@@ -1,0 +1,20 @@
+//! The link layer: its sizes and timers, and what its `framed` carrier puts on the wire.
+
+pub mod framed;
+mod plan;
+
+pub use plan::Plan;
+
+/// The most virtual channels that a link can have.
+pub const MAX_VCS: usize = 32;
+/// Bytes of the FCS, which a frame's cost includes.
+pub const FCS_BYTES: usize = 4;
+
+/// A CC_Update frame without its FCS.
+pub const CC_UPDATE_BYTES: usize = 60;
+/// Its destination: the address for MAC control frames.
+pub const CC_UPDATE_DESTINATION: u64 = 0x0180_C200_0001;
+/// Its bytes 12 to 18: EtherType, opcode and company ID.
+pub const CC_UPDATE_SIGNATURE: u64 = 0x0088_08FF_FEFA_7ACB;
+/// Counts in one CC_Update. Its byte 19 is 1 for the first so many VCs, and 2 for the rest.
+pub const CC_UPDATE_VCS: usize = 16;

@@ -1,0 +1,115 @@
+//! The register map on `s_axil`: a 4 KiB page for each block, 32 bits a register.
+
+mod link;
+mod transport;
+
+use std::time::Duration;
+
+pub use link::*;
+pub use transport::*;
+
+use crate::config::Config;
+
+/// All timers count this tick, as long as `tick_cycles` keeps its value.
+pub const TICK: Duration = Duration::from_micros(1);
+
+/// What software may do with a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Read a value that never changes.
+    Constant,
+    /// Read a value that the core keeps.
+    Read,
+    /// Read and write.
+    ReadWrite,
+    /// Write to make something happen. Reads give 0.
+    Write,
+}
+
+/// One register.
+#[derive(Clone, Copy, Debug)]
+pub struct Register {
+    /// Its name in lower case.
+    pub name: &'static str,
+    /// Its byte address.
+    pub address: u16,
+    /// How many low bits it has. The others read as 0.
+    pub bits: usize,
+    /// What software may do with it.
+    pub access: Access,
+    /// Its value after reset.
+    pub reset: fn(&Config) -> u32,
+    doc: &'static [&'static str],
+}
+
+impl Register {
+    /// The register of this name.
+    pub fn find(name: &str) -> Option<Self> {
+        all()
+            .chain(link_layer())
+            .find(|register| register.name == name)
+    }
+
+    /// What it means, on one line.
+    pub fn doc(&self) -> String {
+        self.doc.concat().trim().to_owned()
+    }
+}
+
+/// The registers of the design that `config` describes, in the order of their addresses.
+pub fn of(config: &Config) -> Vec<Register> {
+    let has_layer = config.link_llr || config.link_cbfc;
+    all().chain(link_layer().filter(|_| has_layer)).collect()
+}
+
+/// Every register of the link layer.
+pub fn link_layer() -> impl Iterator<Item = Register> {
+    [LAYER_SETTINGS, LAYER_COUNTERS].concat().into_iter()
+}
+
+/// Every register of the transport.
+pub fn all() -> impl Iterator<Item = Register> {
+    [IDENTITY, SETTINGS, COUNTERS, LINKS].concat().into_iter()
+}
+
+fn zero(_: &Config) -> u32 {
+    0
+}
+
+macro_rules! page {
+    ($(#[$about:meta])* $list:ident at $page:ident:
+        $($(#[doc = $doc:literal])+ $index:literal $name:ident: $access:ident, $bits:literal, $reset:expr;)+) => {
+        pastey::paste! {
+            $($(#[doc = $doc])+ pub const [<$name:upper>]: Register = Register {
+                name: stringify!($name),
+                address: $page + 4 * $index,
+                bits: $bits,
+                access: Access::$access,
+                reset: $reset,
+                doc: &[$($doc),+],
+            };)+
+
+            $(#[$about])*
+            pub const $list: &[Register] = &[$([<$name:upper>]),+];
+        }
+    };
+}
+
+use page;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_rise_and_reset_values_fit() {
+        let registers: Vec<_> = all().chain(link_layer()).collect();
+        assert!(registers.is_sorted_by(|low, high| low.address < high.address));
+        let longest = ["max_frame_age=1 s", "give_up=60 s", "max_timeout=500 ms"];
+        let config = Config::from_settings("10g", &longest).unwrap();
+        for register in registers {
+            let value = u64::from((register.reset)(&config));
+            assert!(value >> register.bits == 0, "{}", register.name);
+        }
+    }
+}
