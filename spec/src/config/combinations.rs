@@ -5,20 +5,22 @@ use std::time::Duration;
 use super::error::ConfigError;
 use super::keys::{Config, Key};
 use super::layers::Places;
+use super::link_rules;
 use super::units::Unit;
 
 /// A link must be able to time out this often, fully backed off, before it is given up.
 const TIMEOUTS_BEFORE_GIVING_UP: u32 = 4;
 
-struct Rule {
-    holds: bool,
-    keys: &'static [&'static str],
-    limit: String,
-    remedy: String,
+pub(super) struct Rule {
+    pub holds: bool,
+    pub keys: &'static [&'static str],
+    pub limit: String,
+    pub remedy: String,
 }
 
 pub(super) fn check(config: &Config, places: &Places) -> Result<(), ConfigError> {
-    let Some(rule) = rules(config).into_iter().find(|rule| !rule.holds) else {
+    let mut all = rules(config).into_iter().chain(link_rules::rules(config));
+    let Some(rule) = all.find(|rule| !rule.holds) else {
         return Ok(());
     };
     let keys = || rule.keys.iter().filter_map(|name| Key::find(name));

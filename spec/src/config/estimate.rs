@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Config, Unit};
+use super::{Carrier, Config, Unit};
 use crate::header::{HEADER_BYTES, MIN_FRAME_BYTES};
+use crate::link::{Plan, framed::TAG_BYTES};
 
 /// FCS, preamble and the gap between frames.
 const FRAMING_BYTES: usize = 24;
@@ -34,10 +35,16 @@ pub struct Estimate {
 }
 
 impl Config {
+    /// What a frame of this size, without its FCS, takes of the wire.
+    pub(super) fn bytes_on_wire(&self, frame: usize) -> usize {
+        let is_tagged = self.has_link_layer() && self.link_carrier == Carrier::Framed;
+        frame + FRAMING_BYTES + if is_tagged { TAG_BYTES } else { 0 }
+    }
+
     /// Works out what this configuration can give at best.
     pub fn estimate(&self) -> Estimate {
         let goodput_gbps = |payload: usize| {
-            let on_wire = (HEADER_BYTES + payload).max(MIN_FRAME_BYTES) + FRAMING_BYTES;
+            let on_wire = self.bytes_on_wire((HEADER_BYTES + payload).max(MIN_FRAME_BYTES));
             self.line_rate_bps as f64 / 1e9 * payload as f64 / on_wire as f64
         };
         let in_flight = self.replay_cells() - (self.vcs - 1) * self.reserved_cells();
@@ -50,7 +57,7 @@ impl Config {
             payloads_in_flight: in_flight,
             round_trip_us,
             fibre_m: round_trip_us * METRES_PER_ROUND_TRIP_US,
-            buffer_bytes: self.replay_buffer + self.vcs * self.receive_buffer,
+            buffer_bytes: self.replay_buffer + self.vcs * Plan::new(self).receive_bytes,
         }
     }
 }

@@ -44,8 +44,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>, ConfigError> {
 /// Decodes UTF-8, or UTF-16 with a byte-order mark. Every line comes to end in `\n`, and the
 /// no-break spaces of text copied from a web page become plain ones.
 ///
-/// Bytes of other encodings become U+FFFD, which is harmless in a comment and refused in any key
-/// or value.
+/// Any other encoding is read as Latin-1: a wrong guess is harmless in a comment, and refused in
+/// a key or value.
 fn decode(bytes: &[u8]) -> Option<String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
@@ -54,7 +54,8 @@ fn decode(bytes: &[u8]) -> Option<String> {
     let text = match bytes {
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec())
+            .unwrap_or_else(|_| rest.iter().copied().map(char::from).collect()),
     };
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     (!text.contains('\0')).then(|| text.replace('\u{a0}', " "))

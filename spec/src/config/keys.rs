@@ -5,9 +5,11 @@
 
 use std::time::Duration;
 
+use super::choices::{Carrier, Top};
 use super::kind::{Field, Kind, Value};
-use super::units::Unit::{BitRate, Bits, Bytes, Count, Frequency, Time};
+use super::units::Unit::{BitRate, Bits, Bytes, Count, Delay, Frequency, Length, Time};
 use super::units::{GIGA, KIB, MEGA, MIB, MS, SECOND};
+use crate::link::{MAX_BUFFER_BYTES, MAX_CREDITS, MAX_VCS};
 
 pub(super) struct Key {
     pub name: &'static str,
@@ -62,6 +64,10 @@ keys! {
     "name" => name: String = "ttp".to_owned(),
         Kind::Identifier;
 
+    /// What to generate: the transport (`NAME_core`), or the link layer alone (`NAME_link`).
+    "top" => top: Top = Top::Core,
+        Kind::Choice(Top::WORDS);
+
     /// Width of every packet and frame stream, in bits.
     "data_width" => data_width: usize = 64,
         Kind::power_of_two(Bits, 64, 128);
@@ -70,8 +76,8 @@ keys! {
     "clock" => clock_hz: u64 = 156_250_000,
         Kind::range(Frequency, 10 * MEGA, GIGA);
 
-    /// Speed of the Ethernet link, at most `data_width` x `clock`. It paces the simulated wire
-    /// and enters the estimates of `ttpgen check`; the Verilog does not depend on it.
+    /// Speed of the Ethernet link, at most `data_width` x `clock`. It paces the simulated wire,
+    /// and sizes the link layer's buffers and timers.
     "line_rate" => line_rate_bps: u64 = 10 * GIGA,
         Kind::range(BitRate, 10 * MEGA, 100 * GIGA);
 
@@ -92,7 +98,8 @@ keys! {
     "replay_buffer" => replay_buffer: usize = 64 * 1024,
         Kind::power_of_two(Bytes, 8 * KIB, MIB);
 
-    /// Memory for received packets, for each virtual channel.
+    /// Memory for received packets, for each virtual channel. `link.cbfc` enlarges it to what
+    /// its credits need.
     "receive_buffer" => receive_buffer: usize = 8 * 1024,
         Kind::power_of_two(Bytes, 4 * KIB, 256 * KIB);
 
@@ -134,4 +141,49 @@ keys! {
     /// Credit-based flow control: send a payload only when the other end of the cable has room.
     "link.cbfc" => link_cbfc: bool = false,
         Kind::Flag;
+
+    /// How the link layer reaches the wire: `framed` through any MAC, or `ue` on XGMII with Ultra
+    /// Ethernet's preamble and ordered sets.
+    "link.carrier" => link_carrier: Carrier = Carrier::Framed,
+        Kind::Choice(Carrier::WORDS);
+
+    /// Length of the longest cable. The link layer's buffers, credits and timers follow from it.
+    "link.cable" => link_cable_metres: u64 = 10,
+        Kind::range(Length, 1, 10_000);
+
+    /// Delay of the MACs, PCS and transceivers of both ends together, one way.
+    "link.phy_delay" => link_phy_delay_ns: u64 = 1000,
+        Kind::range(Delay, 0, 100_000);
+
+    /// Memory for frames that await LLR's acknowledgement.
+    "link.replay_buffer" => link_replay_buffer: Option<usize> = None,
+        Kind::OrAuto(&Kind::power_of_two(Bytes, 4 * KIB, MAX_BUFFER_BYTES as u64));
+
+    /// Time without an acknowledgement after which LLR replays, at least the round trip.
+    "link.replay_timeout" => link_replay_timeout_ns: Option<u64> = None,
+        Kind::OrAuto(&Kind::range(Delay, 100, 100 * MEGA));
+
+    /// Bytes in one credit.
+    "link.credit_size" => link_credit_size: Option<usize> = None,
+        Kind::OrAuto(&Kind::power_of_two(Bytes, 32, 2 * KIB));
+
+    /// Credits offered to the peer, for each lossless virtual channel.
+    "link.credits" => link_credits: Option<usize> = None,
+        Kind::OrAuto(&Kind::range(Count, 1, MAX_CREDITS as u64));
+
+    /// Offer those credits to all virtual channels together. One can then hold up the others.
+    "link.shared_credits" => link_shared_credits: bool = false,
+        Kind::Flag;
+
+    /// The virtual channels that use credits. The others are best-effort.
+    "link.lossless" => link_lossless: u32 = u32::MAX,
+        Kind::Channels;
+
+    /// Virtual channels of `top = "link"`. A core has `vcs`.
+    "link.vcs" => link_vcs: usize = 4,
+        Kind::range(Count, 2, MAX_VCS as u64);
+
+    /// The longest frame that `top = "link"` sends, without its FCS.
+    "link.max_frame" => link_max_frame: usize = 1518,
+        Kind::range(Bytes, 64, 10 * KIB);
 }

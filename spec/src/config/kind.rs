@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::error::Fault;
+use super::channels;
+use super::error::{Fault, closest};
 use super::units::Unit;
 
 const MAX_IDENTIFIER: usize = 32;
@@ -13,12 +14,19 @@ pub(super) enum Value {
     Flag(bool),
     /// In the base unit of the key's [`Unit`].
     Number(u64),
+    Auto,
 }
 
 pub(super) enum Kind {
     Identifier,
     Flag,
     Number(Range),
+    /// One of these words.
+    Choice(&'static [&'static str]),
+    /// A set of virtual channels.
+    Channels,
+    /// A number, or `auto` to have it derived.
+    OrAuto(&'static Kind),
 }
 
 pub(super) struct Range {
@@ -68,6 +76,10 @@ impl Kind {
                 Err(_) => Err(Fault::new("is not a flag", "write true or false")),
             },
             Self::Number(range) => range.check(range.unit.parse(text)?).map(Value::Number),
+            Self::Choice(words) => choose(words, text).map(|word| Value::Text(word.to_owned())),
+            Self::Channels => channels::parse(text).map(|set| Value::Number(set.into())),
+            Self::OrAuto(_) if text.eq_ignore_ascii_case("auto") => Ok(Value::Auto),
+            Self::OrAuto(kind) => kind.parse(text),
         }
     }
 
@@ -79,6 +91,9 @@ impl Kind {
             ),
             Self::Flag => "true or false".to_owned(),
             Self::Number(range) => range.describe(),
+            Self::Choice(words) => format!("one of {}", words.join(", ")),
+            Self::Channels => channels::LIMIT.to_owned(),
+            Self::OrAuto(kind) => format!("auto, or {}", kind.limit()),
         }
     }
 
@@ -86,6 +101,11 @@ impl Kind {
     pub fn literal(&self, value: &Value) -> String {
         match (self, value) {
             (Self::Number(range), Value::Number(number)) => range.literal(*number),
+            (Self::Channels, Value::Number(set)) => {
+                format!("\"{}\"", channels::format(*set as u32))
+            }
+            (_, Value::Auto) => "\"auto\"".to_owned(),
+            (Self::OrAuto(kind), _) => kind.literal(value),
             (_, Value::Number(number)) => number.to_string(),
             (_, Value::Flag(flag)) => flag.to_string(),
             (_, Value::Text(text)) => format!("\"{text}\""),
@@ -142,6 +162,17 @@ impl Range {
     }
 }
 
+fn choose(words: &[&'static str], text: &str) -> Result<&'static str, Fault> {
+    let found = words.iter().find(|word| word.eq_ignore_ascii_case(text));
+    found.copied().ok_or_else(|| {
+        let remedy = match closest(text, words.iter().copied()) {
+            Some(meant) => format!("did you mean \"{meant}\"?"),
+            None => format!("write \"{}\", for example", words[0]),
+        };
+        Fault::new("is not one of the choices", remedy)
+    })
+}
+
 /// Verilator reserves double underscores, and a trailing one would make a pair in `NAME_core`.
 fn check_identifier(text: &str) -> Result<(), Fault> {
     let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric());
@@ -159,6 +190,16 @@ fn check_identifier(text: &str) -> Result<(), Fault> {
 pub(super) trait Field {
     fn to_value(&self) -> Value;
     fn from_value(value: Value) -> Self;
+}
+
+impl<T: Field> Field for Option<T> {
+    fn to_value(&self) -> Value {
+        self.as_ref().map_or(Value::Auto, T::to_value)
+    }
+
+    fn from_value(value: Value) -> Self {
+        (value != Value::Auto).then(|| T::from_value(value))
+    }
 }
 
 macro_rules! field {
@@ -181,6 +222,7 @@ macro_rules! field {
 field!(String, Text, String::clone, String::from);
 field!(bool, Flag, bool::clone, bool::from);
 field!(u64, Number, u64::clone, u64::from);
+field!(u32, Number, |n: &u32| u64::from(*n), |n| n as u32);
 field!(usize, Number, |n: &usize| *n as u64, |n| n as usize);
 field!(
     Duration,

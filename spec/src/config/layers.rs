@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::error::{ConfigError, closest, excerpt};
 use super::keys::{Config, KEYS, Key};
+use super::kind::Kind;
 use super::presets::{PRESETS, Preset};
 use super::{FORMAT, combinations, file};
 
@@ -22,7 +23,7 @@ pub struct Sources {
 /// One key and its value, not yet checked.
 pub(super) struct Entry {
     pub key: String,
-    /// `None` for a list or a table, which no key takes.
+    /// `None` for a list or a table.
     pub value: Option<String>,
     /// The value as its author wrote it.
     pub written: String,
@@ -126,7 +127,8 @@ fn check_format(entry: &Entry) -> Result<(), ConfigError> {
 
 fn apply(entry: &Entry, config: &mut Config) -> Result<&'static Key, ConfigError> {
     let key = Key::find(&entry.key).ok_or_else(|| unknown_key(entry))?;
-    let parsed = match &entry.value {
+    let list = matches!(key.kind, Kind::Channels).then_some(&entry.written);
+    let parsed = match entry.value.as_ref().or(list) {
         Some(text) => {
             (key.kind.parse(text)).map_err(|fault| entry.refuse(&fault.problem, fault.remedy))
         }

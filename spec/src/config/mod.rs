@@ -11,6 +11,8 @@
 //! # Ok::<(), ttpgen_spec::config::ConfigError>(())
 //! ```
 
+mod channels;
+mod choices;
 mod combinations;
 mod error;
 mod estimate;
@@ -18,6 +20,8 @@ mod file;
 mod keys;
 mod kind;
 mod layers;
+mod link_estimate;
+mod link_rules;
 mod presets;
 mod render;
 mod shares;
@@ -25,10 +29,12 @@ mod shares;
 mod tests;
 mod units;
 
+pub use choices::{Carrier, Top};
 pub use error::ConfigError;
 pub use estimate::Estimate;
 pub use keys::Config;
 pub use layers::Sources;
+pub use link_estimate::LinkEstimate;
 pub use presets::{PRESETS, Preset};
 #[doc(hidden)]
 pub use render::reference_table;
@@ -38,6 +44,11 @@ pub use units::Unit;
 const FORMAT: u64 = 1;
 
 impl Config {
+    /// The design has a link layer.
+    pub fn has_link_layer(&self) -> bool {
+        matches!(self.top, Top::Core | Top::Link) && (self.link_llr || self.link_cbfc)
+    }
+
     /// The configuration that a preset stands for.
     pub fn preset(name: &str) -> Result<Self, ConfigError> {
         Self::from_settings(name, &[])

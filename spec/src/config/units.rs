@@ -27,6 +27,10 @@ pub enum Unit {
     BitRate,
     /// A time, in microseconds: the core's tick.
     Time,
+    /// A time, in nanoseconds.
+    Delay,
+    /// A length, in metres.
+    Length,
 }
 
 /// A multiple of the base unit, and its spellings. The first is the one we write.
@@ -75,6 +79,15 @@ impl Unit {
                 (1, &["us", "µs", "μs", "usec"]),
                 (MS, &["ms", "msec"]),
                 (SECOND, &["s", "sec", "second", "seconds"]),
+            ],
+            Self::Delay => &[
+                (1, &["ns", "nsec"]),
+                (KILO, &["us", "µs", "μs", "usec"]),
+                (MEGA, &["ms", "msec"]),
+            ],
+            Self::Length => &[
+                (1, &["m", "metre", "metres", "meter", "meters"]),
+                (KILO, &["km"]),
             ],
         }
     }
@@ -136,6 +149,8 @@ impl Unit {
             Self::Frequency => "is not a whole number of hertz",
             Self::BitRate => "is not a whole number of bits per second",
             Self::Time => "is not a whole number of microseconds",
+            Self::Delay => "is not a whole number of nanoseconds",
+            Self::Length => "is not a whole number of metres",
         };
         Fault::new(problem, self.how_to_write())
     }
@@ -147,6 +162,8 @@ impl Unit {
             Self::Frequency => "write a frequency in Hz, kHz, MHz or GHz, such as \"156.25 MHz\"",
             Self::BitRate => "write a rate in Mb/s or Gb/s, such as \"10 Gb/s\"",
             Self::Time => "write a time in us, ms or s, such as \"250 us\"",
+            Self::Delay => "write a time in ns, us or ms, such as \"500 ns\"",
+            Self::Length => "write a length in m or km, rounded up, such as \"10 m\"",
         }
     }
 }

@@ -7,6 +7,16 @@ pub use plan::Plan;
 
 /// The most virtual channels that a link can have.
 pub const MAX_VCS: usize = 32;
+/// The most credits that an end offers: half the range of a count of freed credits.
+pub const MAX_CREDITS: usize = (1 << 14) - 1;
+/// The size of the largest replay or receive buffer.
+pub const MAX_BUFFER_BYTES: usize = 4 << 20;
+/// The shortest frame, without its FCS.
+pub const SHORTEST_FRAME_BYTES: usize = 60;
+/// Pause and PFC frames that a lossless VC's buffer has room for, besides its credits.
+pub const PAUSE_FRAMES_HELD: usize = 4;
+/// The room for each.
+pub const PAUSE_FRAME_BYTES: usize = 64;
 /// Bytes of the FCS, which a frame's cost includes.
 pub const FCS_BYTES: usize = 4;
 

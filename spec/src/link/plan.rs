@@ -1,14 +1,19 @@
 //! The link layer's buffers, credits and timers, worked out from the line rate and the cable.
 
-use crate::config::Config;
+use super::{FCS_BYTES, MAX_CREDITS, MAX_VCS, PAUSE_FRAME_BYTES, PAUSE_FRAMES_HELD};
+use crate::config::{Config, Top};
 use crate::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
 
 const CABLE_NS_PER_METRE: u64 = 5;
-/// An allowance for the MAC, PCS and transceivers of both ends, one way.
-const PHY_NS: u64 = 1000;
+const NS_PER_SECOND: u64 = 1_000_000_000;
+/// The transport has a label for every so many bytes of a receive buffer, so credits never promise
+/// more packets than it has labels.
+const SMALLEST_CREDIT: usize = 32;
+/// For the beats on their way into a send buffer.
+const SEND_MARGIN_BYTES: usize = 512;
 /// Preamble, tag, FCS and gap.
 const FRAMING_BYTES: usize = 40;
-/// What a receive buffer keeps out of its credits, in frames and in beats: a frame that was not
+/// What the transport keeps out of its credits, in frames and in beats: a frame that was not
 /// kept lingers until the next, and a payload is taken only while the longest would fit.
 const UNCREDITED_FRAMES: usize = 2;
 const UNCREDITED_BEATS: usize = 16;
@@ -51,42 +56,107 @@ pub struct Plan {
 impl Plan {
     /// The plan for `config`.
     pub fn new(config: &Config) -> Self {
-        let cable_metres = 10;
-        let max_frame = HEADER_BYTES + MAX_PAYLOAD_BYTES;
-        let frames_in_hand = 5;
-        let slot = max_frame + FRAMING_BYTES;
+        let client = Client::new(config);
+        let slot = client.max_frame + FRAMING_BYTES;
         let cycles = |bytes: usize| {
             (8 * bytes as u64 * config.clock_hz).div_ceil(config.line_rate_bps) as usize
         };
 
-        let flight_ns = 2 * (cable_metres * CABLE_NS_PER_METRE + PHY_NS);
-        let in_flight = (flight_ns * config.line_rate_bps).div_ceil(8_000_000_000) as usize;
+        let flight_ns =
+            2 * (config.link_cable_metres * CABLE_NS_PER_METRE + config.link_phy_delay_ns);
+        let in_flight = (flight_ns * config.line_rate_bps).div_ceil(8 * NS_PER_SECOND) as usize;
         // An answer may wait for a frame to end, and then rides on one that must end too.
         let loop_bytes = in_flight + 2 * slot;
+        let frames_to_credit = loop_bytes.div_ceil(slot) + client.frames_in_hand + 2;
 
-        let uncredited = UNCREDITED_FRAMES * max_frame + UNCREDITED_BEATS * config.data_width / 8;
-        let wanted = loop_bytes + (frames_in_hand + 2) * slot + uncredited;
-        let receive_bytes = match config.link_cbfc {
-            true => wanted.next_power_of_two().max(config.receive_buffer),
-            false => config.receive_buffer,
+        let offer = |credit_bytes: usize| {
+            let credits = (config.link_credits)
+                .unwrap_or(frames_to_credit * cost(client.max_frame, credit_bytes));
+            let wanted = credits * credit_bytes + client.uncredited;
+            let receive_bytes = match config.link_cbfc {
+                true => wanted.next_power_of_two().max(config.receive_buffer),
+                false => (2 * client.max_frame)
+                    .next_power_of_two()
+                    .max(config.receive_buffer),
+            };
+            let room = (receive_bytes - client.uncredited) / credit_bytes;
+            (receive_bytes, config.link_credits.unwrap_or(room))
         };
-        let credit_bytes = 32;
+        let mut credit_bytes = config.link_credit_size.unwrap_or(SMALLEST_CREDIT);
+        while config.link_credit_size.is_none() && offer(credit_bytes).1 > MAX_CREDITS {
+            credit_bytes *= 2;
+        }
+        let (receive_bytes, credits) = offer(credit_bytes);
+
         Self {
             llr: config.link_llr,
             cbfc: config.link_cbfc,
-            vcs: config.vcs,
-            max_frame,
-            frames_in_hand,
-            replay_bytes: (loop_bytes + 2 * slot).next_power_of_two(),
+            vcs: client.vcs,
+            max_frame: client.max_frame,
+            frames_in_hand: client.frames_in_hand,
+            replay_bytes: (config.link_replay_buffer)
+                .unwrap_or((loop_bytes + 2 * slot).next_power_of_two()),
             receive_bytes,
             credit_bytes,
-            credit_limit: (receive_bytes - uncredited) / credit_bytes,
-            shared_credits: false,
-            lossless: u32::MAX >> (32 - config.vcs),
+            credit_limit: credits.min(MAX_CREDITS),
+            shared_credits: config.link_shared_credits,
+            lossless: config.link_lossless & u32::MAX >> (MAX_VCS - client.vcs),
             round_trip: cycles(loop_bytes),
-            replay_timeout: 2 * cycles(loop_bytes),
+            replay_timeout: config
+                .link_replay_timeout_ns
+                .map_or(2 * cycles(loop_bytes), |ns| {
+                    (ns * config.clock_hz).div_ceil(NS_PER_SECOND) as usize
+                }),
             microsecond: config.clock_hz.div_ceil(1_000_000) as usize,
-            cf_min_time: cycles(800),
+            cf_min_time: cycles(800).min(u16::MAX.into()),
+        }
+    }
+
+    /// The credits that the longest frame costs.
+    pub fn max_cost(&self) -> usize {
+        cost(self.max_frame, self.credit_bytes)
+    }
+
+    /// The smallest replay buffer that works: one frame is stored while another is sent.
+    pub(crate) fn least_replay_bytes(&self) -> usize {
+        (2 * (self.max_frame + FRAMING_BYTES)).next_power_of_two()
+    }
+
+    /// Size of each VC's send buffer in `ttp_link`, which stores one frame while it sends another.
+    pub fn send_bytes(&self) -> usize {
+        (2 * self.max_frame + SEND_MARGIN_BYTES).next_power_of_two()
+    }
+}
+
+fn cost(frame: usize, credit_bytes: usize) -> usize {
+    (frame + FCS_BYTES).div_ceil(credit_bytes)
+}
+
+/// What the logic above the link layer is like.
+struct Client {
+    vcs: usize,
+    max_frame: usize,
+    frames_in_hand: usize,
+    /// Bytes that a receive buffer keeps out of its credits.
+    uncredited: usize,
+}
+
+impl Client {
+    fn new(config: &Config) -> Self {
+        if config.top == Top::Link {
+            return Self {
+                vcs: config.link_vcs,
+                max_frame: config.link_max_frame,
+                frames_in_hand: 3,
+                uncredited: PAUSE_FRAMES_HELD * PAUSE_FRAME_BYTES,
+            };
+        }
+        let max_frame = HEADER_BYTES + MAX_PAYLOAD_BYTES;
+        Self {
+            vcs: config.vcs,
+            max_frame,
+            frames_in_hand: 5,
+            uncredited: UNCREDITED_FRAMES * max_frame + UNCREDITED_BEATS * config.data_width / 8,
         }
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 pub use link::*;
 pub use transport::*;
 
-use crate::config::Config;
+use crate::config::{Config, Top};
 
 /// All timers count this tick, as long as `tick_cycles` keeps its value.
 pub const TICK: Duration = Duration::from_micros(1);
@@ -58,8 +58,9 @@ impl Register {
 
 /// The registers of the design that `config` describes, in the order of their addresses.
 pub fn of(config: &Config) -> Vec<Register> {
-    let has_layer = config.link_llr || config.link_cbfc;
-    all().chain(link_layer().filter(|_| has_layer)).collect()
+    let transport = all().filter(|_| config.top == Top::Core);
+    let layer = link_layer().filter(|_| config.has_link_layer());
+    transport.chain(layer).collect()
 }
 
 /// Every register of the link layer.

@@ -1,0 +1,128 @@
+//! Limits that tie the link layer's keys together.
+
+use super::combinations::Rule;
+use super::units::GIGA;
+use super::{Carrier, Config, Top, Unit};
+use crate::link::{MAX_BUFFER_BYTES, Plan};
+use crate::registers::LLR_REPLAY_TIMER_MAX;
+
+const SWITCH_ONE_ON: &str = "set link.llr or link.cbfc to true, or both";
+
+pub(super) fn rules(config: &Config) -> Vec<Rule> {
+    let plan = Plan::new(config);
+    let mut rules = Vec::new();
+    if config.top == Top::Link {
+        rules.push(Rule {
+            holds: config.has_link_layer(),
+            keys: &["top", "link.llr", "link.cbfc"],
+            limit: "a link layer has LLR or CBFC".to_owned(),
+            remedy: SWITCH_ONE_ON.to_owned(),
+        });
+    }
+    if config.link_carrier == Carrier::Ue {
+        rules.extend(xgmii(config));
+    }
+    if config.link_llr {
+        rules.extend(retry(config, &plan));
+    }
+    if config.link_cbfc {
+        rules.extend(credits(config, &plan));
+    }
+    rules
+}
+
+fn xgmii(config: &Config) -> [Rule; 3] {
+    let rate = 64 * config.clock_hz;
+    [
+        Rule {
+            holds: config.link_llr || config.link_cbfc,
+            keys: &["link.carrier", "link.llr", "link.cbfc"],
+            limit: "a carrier has LLR or CBFC to carry".to_owned(),
+            remedy: SWITCH_ONE_ON.to_owned(),
+        },
+        Rule {
+            holds: config.data_width == 64,
+            keys: &["link.carrier", "data_width"],
+            limit: "XGMII is 64 bits wide".to_owned(),
+            remedy: "set data_width to 64, or link.carrier to \"framed\"".to_owned(),
+        },
+        Rule {
+            holds: config.line_rate_bps == rate,
+            keys: &["link.carrier", "line_rate", "clock"],
+            limit: "on XGMII, line_rate is 64 x clock".to_owned(),
+            remedy: format!(
+                "set line_rate to \"{}\", or clock to \"{}\"",
+                Unit::BitRate.format(rate),
+                Unit::Frequency.format(config.line_rate_bps.div_ceil(64))
+            ),
+        },
+    ]
+}
+
+fn retry(config: &Config, plan: &Plan) -> [Rule; 3] {
+    let time = |cycles: usize| Unit::Delay.format(cycles as u64 * GIGA / config.clock_hz);
+    let longest_timeout = (1 << LLR_REPLAY_TIMER_MAX.bits) - 1;
+    [
+        Rule {
+            holds: plan.replay_bytes >= plan.least_replay_bytes(),
+            keys: &["link.replay_buffer", "link.max_frame"],
+            limit: "the replay buffer holds two of the longest frames".to_owned(),
+            remedy: format!(
+                "raise link.replay_buffer to \"{}\", or leave it at \"auto\"",
+                Unit::Bytes.format(plan.least_replay_bytes() as u64)
+            ),
+        },
+        Rule {
+            holds: plan.replay_timeout >= plan.round_trip,
+            keys: &["link.replay_timeout", "link.cable", "link.phy_delay"],
+            limit: "link.replay_timeout is at least the round trip".to_owned(),
+            remedy: format!(
+                "raise link.replay_timeout to \"{}\", or leave it at \"auto\"",
+                time(plan.round_trip)
+            ),
+        },
+        Rule {
+            holds: plan.replay_timeout <= longest_timeout,
+            keys: &["link.replay_timeout", "clock", "line_rate"],
+            limit: format!("the replay timer counts up to {longest_timeout} cycles"),
+            remedy: format!(
+                "set link.replay_timeout to \"{}\" or less, or lower clock",
+                time(longest_timeout)
+            ),
+        },
+    ]
+}
+
+fn credits(config: &Config, plan: &Plan) -> [Rule; 3] {
+    let frames = plan.frames_in_hand + 1;
+    let least = frames * plan.max_cost();
+    [
+        Rule {
+            holds: [u32::MAX, plan.lossless].contains(&config.link_lossless),
+            keys: match config.top {
+                Top::Link => &["link.lossless", "link.vcs"],
+                _ => &["link.lossless", "vcs"],
+            },
+            limit: "every lossless channel exists".to_owned(),
+            remedy: format!("list only channels from 0 to {}", plan.vcs - 1),
+        },
+        Rule {
+            holds: plan.credit_limit >= least,
+            keys: &["link.credits", "link.credit_size"],
+            limit: format!(
+                "the credits cover {frames} frames of {} bytes, at {} bytes a credit",
+                plan.max_frame, plan.credit_bytes
+            ),
+            remedy: format!("raise link.credits to {least}, or leave it at \"auto\""),
+        },
+        Rule {
+            holds: plan.receive_bytes <= MAX_BUFFER_BYTES,
+            keys: &["link.credits", "link.credit_size", "link.cable"],
+            limit: format!(
+                "the credits fit a receive buffer of {}",
+                Unit::Bytes.format(MAX_BUFFER_BYTES as u64)
+            ),
+            remedy: "offer fewer credits, or smaller ones".to_owned(),
+        },
+    ]
+}
