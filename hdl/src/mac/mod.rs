@@ -1,0 +1,15 @@
+//! A 10G Ethernet MAC on 64-bit XGMII, with Ultra Ethernet's hooks, and a 64b/66b PCS.
+
+mod crc;
+mod fault;
+mod pcs;
+mod ports;
+mod rx;
+mod tops;
+mod tx;
+mod xgmii;
+
+pub use pcs::Pcs;
+pub use ports::SetBody;
+pub use tops::{Mac, MacPcs};
+pub use xgmii::SET_O_CODE;
