@@ -44,8 +44,8 @@ impl Options {
     }
 }
 
-/// Synthesizes and routes `design`, whose one clock is `clk`. Sources, logs and reports stay in
-/// `dir`. Missing the clock is a result, not an error.
+/// Synthesizes and routes `design`, with `clk` driving any other clock too. Sources, logs and
+/// reports stay in `dir`. Missing the clock is a result, not an error.
 pub fn synthesize(
     design: &Design,
     options: &Options,

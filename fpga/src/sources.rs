@@ -23,6 +23,7 @@ struct Port<'a> {
 struct Wrapper<'a> {
     design: &'a Design,
     top: &'a str,
+    clocks: &'a [&'a str],
     ports: &'a [Port<'a>],
 }
 
@@ -41,8 +42,12 @@ struct ModulesScript<'a> {
 
 /// Fills `dir/sources`, and returns the number of flip-flops that the wrapper adds.
 pub fn write(design: &Design, dir: &Path) -> Result<usize> {
+    let names = design.ports.iter().map(|port| port.name.as_str());
+    let clocks: Vec<_> = names
+        .filter(|name| *name == "clk" || name.ends_with("_clk"))
+        .collect();
     let ports: Vec<_> = (design.ports.iter())
-        .filter(|port| port.name != "clk")
+        .filter(|port| !clocks.contains(&port.name.as_str()))
         .map(|port| Port {
             name: &port.name,
             width: port.width,
@@ -50,7 +55,7 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
         })
         .collect();
     ensure!(
-        ports.len() < design.ports.len(),
+        clocks.contains(&"clk"),
         "{} has no port named clk",
         design.top
     );
@@ -65,6 +70,7 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
             Wrapper {
                 design,
                 top,
+                clocks: &clocks,
                 ports: &ports,
             }
             .render()?,

@@ -15,7 +15,9 @@ module {{ top }} (
 {%- endfor %}
 
     {{ design.top }} core (
-        .clk(clk)
+{%- for clock in clocks %}
+        .{{ clock }}(clk){% if !loop.last %},{% endif %}
+{%- endfor %}
 {%- for port in ports %},
         .{{ port.name }}(core_{{ port.name }})
 {%- endfor %}
