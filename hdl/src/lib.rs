@@ -1,5 +1,7 @@
 //! ttpgen's hardware, described in rust-hdl.
 
+mod build;
+mod bus;
 mod link;
 mod mac;
 #[doc(hidden)]

@@ -6,12 +6,15 @@
 mod axis;
 mod bytes;
 mod fifo;
+mod layout;
 mod queue;
 mod skid;
 
 pub use axis::{Beat, EventsOut, FramesIn, FramesOut, PacketsIn, PacketsOut};
 pub use bytes::{ByteSwap, KeepMask, KeepTop, LaneIndex};
 pub use fifo::Fifo;
+pub(crate) use layout::layout;
+pub use layout::{Image, ImageBeat, ImageCatcher};
 pub use queue::Queue;
 pub use skid::Skid;
 

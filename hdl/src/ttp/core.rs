@@ -1,14 +1,12 @@
 use ttpgen_spec::config::Config;
 
-use super::control::{Axil, Control};
-use super::links::Links;
-use super::rx::Receiver;
-use super::sizes::{Sizes, several};
-use super::timebase::Timebase;
-use super::tx::Transmitter;
-use super::types::*;
+use super::Transport;
+use crate::build::several;
+use crate::bus::Axil;
+use crate::link::Cable;
+use crate::link::types::ClientEnd;
 use crate::prelude::*;
-use crate::stream::{EventsOut, FramesIn, FramesOut, PacketsIn, PacketsOut, Source};
+use crate::stream::{EventsOut, FramesIn, FramesOut, PacketsIn, PacketsOut};
 
 /// A TTPoE endpoint: packets reach other nodes exactly once and in order, over any Ethernet MAC.
 ///
@@ -39,25 +37,17 @@ pub struct Core<const W: usize, const K: usize, const VCS: usize> {
     pub tx_idle: Signal<Out, Bits<VCS>>,
     /// The MAC has no link.
     pub mac_down: Signal<In, Bit>,
-    timebase: Timebase,
-    rx: Receiver<W, K>,
-    links: Links,
-    tx: Transmitter<W, K>,
-    control: Control,
-    cable_out: Reg<Bit>,
+    transport: Transport<W, K>,
+    cable: Cable<W, K>,
 }
 
 impl<const W: usize, const K: usize, const VCS: usize> Core<W, K, VCS> {
     pub fn new(config: &Config) -> Self {
-        let sizes = Sizes::new(config);
         Self {
             s_axis_vc: several(VCS, |_| PacketsIn::default()),
             m_axis_vc: several(VCS, |_| PacketsOut::default()),
-            timebase: Timebase::new(),
-            rx: Receiver::new(&sizes),
-            links: Links::new(&sizes),
-            tx: Transmitter::new(&sizes),
-            control: Control::new(config, &sizes),
+            transport: Transport::new(config),
+            cable: Cable::new(config),
             ..Self::default()
         }
     }
@@ -66,54 +56,28 @@ impl<const W: usize, const K: usize, const VCS: usize> Core<W, K, VCS> {
 impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS> {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, timebase, rx, links, tx, control, cable_out);
-        self.cable_out.d.next = self.mac_down.val();
-        self.timebase.settings.next = self.control.settings.val();
+        clock!(self, clock, transport, cable);
         for vc in 0..VCS {
-            PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.tx.port[vc]);
-            PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.rx.port[vc]);
+            PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.transport.sent[vc]);
+            PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.transport.received[vc]);
+            self.cable.returned[vc].next = self.transport.returned[vc].val();
         }
+        Axil::link(&mut self.s_axil, &mut self.transport.axil);
+        EventsOut::link(&mut self.m_axis_event, &mut self.transport.events);
+        self.transport.local_mac.next = self.local_mac.val();
+        self.irq.next = self.transport.events.tvalid.val();
+        self.tx_idle.next = self.transport.idle.val().get_bits::<VCS>(0);
 
-        FramesIn::<W, K>::link(&mut self.s_axis_mac, &mut self.rx.mac);
-        self.rx.settings.next = self.control.settings.val();
-        self.rx.local_mac.next = self.local_mac.val();
-        self.rx.silent.next = self.timebase.silent.val();
-        self.rx.wary.next = self.timebase.wary.val();
-        self.rx.deliver.next = self.links.deliver.val();
-        self.rx.label.next = self.links.label.val();
+        ClientEnd::<W, K>::join(&mut self.transport.layer, &mut self.cable.service);
+        self.cable.lull.next = self.transport.lull.val();
+        self.cable.silent.next = self.transport.silent.val();
+        self.cable.bus.next = self.transport.bus.val();
+        self.transport.layer_read_data.next = self.cable.read_data.val();
+        self.transport.layer_busy.next = self.cable.busy.val();
 
-        Source::<Key>::join(&mut self.rx.frames, &mut self.links.frames);
-        Source::<Append>::join(&mut self.tx.appends, &mut self.links.appends);
-        Source::<Command>::join(&mut self.control.commands, &mut self.links.commands);
-        self.links.settings.next = self.control.settings.val();
-        self.links.now.next = self.timebase.now.val();
-        self.links.silent.next = self.timebase.silent.val();
-        self.links.mac_down.next = self.cable_out.q.val();
-        self.links.arrival.next = self.rx.arrival.val();
-        self.links.roomy.next = self.rx.roomy.val();
-        self.links.at_rest.next = self.tx.at_rest.val();
-        self.links.work_has_room.next = self.tx.work_has_room.val();
-        self.links.payload_taken.next = self.tx.payload_taken.val();
-
-        FramesOut::<W, K>::link(&mut self.m_axis_mac, &mut self.tx.mac);
-        self.tx.local_mac.next = self.local_mac.val();
-        self.tx.mac_down.next = self.cable_out.q.val();
-        self.tx.placement.next = self.links.placement.val();
-        self.tx.work.next = self.links.work.val();
-        self.tx.payload.next = self.links.payload.val();
-        self.tx.control.next = self.links.control.val();
-        self.tx.control_valid.next = self.links.control_valid.val();
-        self.tx_idle.next = self.tx.idle.val().get_bits::<VCS>(0);
-
-        Axil::link(&mut self.s_axil, &mut self.control.axil);
-        EventsOut::link(&mut self.m_axis_event, &mut self.control.events);
-        self.irq.next = self.control.events.tvalid.val();
-        self.control.silent.next = self.timebase.silent.val();
-        self.control.mac_down.next = self.cable_out.q.val();
-        self.control.view.next = self.links.view.val();
-        self.control.notice.next = self.tx.notice.val();
-        self.control.rx_counts.next = self.rx.counts.val();
-        self.control.link_counts.next = self.links.counts.val();
-        self.control.tx_counts.next = self.tx.counts.val();
+        self.cable.local_mac.next = self.local_mac.val();
+        self.cable.mac_down.next = self.mac_down.val();
+        FramesOut::<W, K>::link(&mut self.m_axis_mac, &mut self.cable.to_mac);
+        FramesIn::<W, K>::link(&mut self.s_axis_mac, &mut self.cable.from_mac);
     }
 }

@@ -9,7 +9,9 @@ mod quota;
 mod rx;
 mod sizes;
 mod timebase;
+mod transport;
 mod tx;
 mod types;
 
 pub use core::Core;
+pub use transport::Transport;

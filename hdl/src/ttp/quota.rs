@@ -1,5 +1,5 @@
-use super::sizes::{constant, several};
 use super::types::{Count, Vc, VcSet};
+use crate::build::{constant, several};
 use crate::prelude::*;
 
 /// Shares a pool between VCs: each has a reserve of its own, and may borrow from the rest.

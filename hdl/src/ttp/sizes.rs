@@ -2,23 +2,14 @@
 
 use ttpgen_spec::config::Config;
 use ttpgen_spec::header::HEADER_BYTES;
+use ttpgen_spec::link::Plan;
 
-use super::types::Shift;
+use crate::build::{Shift, constant};
 use crate::prelude::*;
 
 /// Payloads that may be on their way from the link table to the framer. Three cover that trip at
 /// the highest frame rate.
 pub const SEND_CREDITS: usize = 3;
-
-/// A number as a constant.
-pub fn constant<const N: usize>(value: usize) -> Const<Bits<N>> {
-    Const::new(value.to_bits())
-}
-
-/// `count` of something.
-pub fn several<T>(count: usize, make: impl FnMut(usize) -> T) -> Vec<T> {
-    (0..count).map(make).collect()
-}
 
 /// The sizes of one core.
 #[derive(Clone, Copy)]
@@ -34,6 +25,8 @@ pub struct Sizes {
     /// Words in the longest piece.
     pub piece_words: usize,
     pub receive_bytes: usize,
+    /// Payloads cost credits.
+    pub metered: bool,
 }
 
 impl Sizes {
@@ -48,7 +41,8 @@ impl Sizes {
             cells: config.replay_cells(),
             cell_words: config.max_payload.next_power_of_two() / beat_bytes,
             piece_words: config.max_payload / beat_bytes,
-            receive_bytes: config.receive_buffer,
+            receive_bytes: Plan::new(config).receive_bytes,
+            metered: config.link_cbfc,
         }
     }
 
@@ -97,6 +91,7 @@ impl Sizes {
             ("gain", count),
             ("free", count),
             ("unknown", count),
+            ("cost", if self.metered { usize::MAX } else { 0 }),
         ])
     }
 

@@ -1,5 +1,7 @@
 //! What the receiver, the link table and the transmitter say to each other.
 
+pub use crate::build::Shift;
+use crate::link::types::Cost;
 use crate::prelude::*;
 
 /// The low 24 bits of a MAC address.
@@ -25,7 +27,6 @@ pub type Time = Bits<27>;
 pub type ShortTime = Bits<20>;
 /// The base-2 logarithm of a number of ticks.
 pub type Level = Bits<5>;
-pub type Shift = Bits<8>;
 
 macro_rules! signal_enum {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => {
@@ -216,6 +217,18 @@ pub struct Label {
     pub more: Bit,
     /// It is the first of its link's life.
     pub first: Bit,
+    /// The credits to return once it has been read.
+    pub cost: Cost,
+}
+
+/// The frame that ended two cycles ago, as CBFC sees it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Ended {
+    /// It was an undamaged TTPoE payload, for whichever node.
+    pub payload: Bit,
+    pub vc: Vc,
+    /// The link table will rule on it.
+    pub announced: Bit,
 }
 
 /// The answer to an `Append`: a bit for the VC whose piece found, or found no, table entry.

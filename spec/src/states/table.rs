@@ -63,6 +63,11 @@ macro_rules! with_state_table {
             Quiet in Open | CloseRecd => [Doze];
             KeepAlive in Open => send Ack, [Doze];
 
+            // Waiting for credit. A repeated OPEN_ACK needs none, and draws an ACK or a NACK_NOLINK.
+            Probe in Open | CloseRecd => send OpenAck, [Doze];
+            ProbeAnswer in Open | CloseRecd => [Heard];
+            Starved in Open | CloseRecd => [Doze, Heard];
+
             // Closing (D13 to D15, H1).
             Close in Open => send Close, go CloseSent, [Wait, Heard];
             Evict in Open => send Close, go CloseSent, [Wait, Heard];

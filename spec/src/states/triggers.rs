@@ -39,6 +39,11 @@ macro_rules! with_triggers {
                 Quiet,
                 /// As `Quiet`, but on a plain link that has sent data, `first_timeout` or more apart.
                 KeepAlive,
+                /// The timer ran out on an extended link that has payloads but no CBFC credit.
+                Probe,
+                /// The same on a plain link, which has no frame to probe with. That credit is withheld
+                /// shows at least that the other end of the cable is alive.
+                Starved,
 
                 /// An OPEN for which there is no entry.
                 OpenRefused,
@@ -95,6 +100,8 @@ macro_rules! with_triggers {
 
                 /// An ACK of ours for a payload that is outstanding.
                 Ack,
+                /// Any other ACK of ours, on a link that waits for credit.
+                ProbeAnswer,
                 /// Any other ACK of ours.
                 AckRepeat,
                 /// A NACK of ours for a payload that is outstanding.

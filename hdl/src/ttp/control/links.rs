@@ -1,9 +1,10 @@
 use ttpgen_spec::registers::{self, Register};
 
-use super::axil::{Bus, RegisterAddress, Value};
+use crate::build::constant;
+use crate::bus::{Bus, RegisterAddress, Value};
 use crate::prelude::*;
 use crate::stream::Source;
-use crate::ttp::sizes::{Sizes, constant};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// A table entry as the `link_*` registers show it.

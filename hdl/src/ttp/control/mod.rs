@@ -1,25 +1,22 @@
 //! What software sees: registers, counters and events.
 
-mod axil;
-mod counters;
 mod counts;
 mod events;
 mod links;
 mod settings;
 
-pub use axil::Axil;
-use axil::AxilBridge;
-use counters::CountersPage;
 pub use counts::Counts;
-use counts::Tally;
+use counts::{COUNTER_COUNT, Tally};
 use events::EventQueue;
 pub use links::EntryView;
 use links::LinksPage;
 use settings::SettingsPage;
 use ttpgen_spec::config::Config;
+use ttpgen_spec::registers::COUNTERS_PAGE;
 
 use super::sizes::Sizes;
 use super::types::*;
+use crate::bus::{Axil, AxilBridge, Bus, CountersPage, Value};
 use crate::prelude::*;
 use crate::stream::{EventsOut, Source};
 
@@ -38,9 +35,13 @@ pub struct Control {
     pub rx_counts: Signal<In, Counts>,
     pub link_counts: Signal<In, Counts>,
     pub tx_counts: Signal<In, Counts>,
+    /// The link layer's pages.
+    pub bus: Signal<Out, Bus>,
+    pub layer_read_data: Signal<In, Value>,
+    pub layer_busy: Signal<In, Bit>,
     bridge: AxilBridge,
     settings_page: SettingsPage,
-    counters_page: CountersPage,
+    counters_page: CountersPage<COUNTER_COUNT>,
     links_page: LinksPage,
     tally: Tally,
     event_queue: EventQueue,
@@ -50,7 +51,8 @@ impl Control {
     pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
             settings_page: SettingsPage::new(config),
-            counters_page: CountersPage::new(),
+            counters_page: CountersPage::new(COUNTERS_PAGE),
+            tally: Tally::new(4),
             links_page: LinksPage::new(sizes),
             event_queue: EventQueue::new(sizes),
             ..Self::default()
@@ -74,8 +76,11 @@ impl Logic for Control {
         Axil::link(&mut self.axil, &mut self.bridge.axil);
         self.bridge.read_data.next = self.settings_page.read_data.val()
             | self.counters_page.read_data.val()
-            | self.links_page.read_data.val();
-        self.bridge.busy.next = self.counters_page.busy.val() || self.links_page.busy.val();
+            | self.links_page.read_data.val()
+            | self.layer_read_data.val();
+        self.bridge.busy.next =
+            self.counters_page.busy.val() || self.links_page.busy.val() || self.layer_busy.val();
+        self.bus.next = self.bridge.bus.val();
 
         self.settings_page.bus.next = self.bridge.bus.val();
         self.settings_page.status.next = bits::<3>(0)
@@ -84,10 +89,10 @@ impl Logic for Control {
             .replace_bit(2, self.event_queue.port.tvalid.val());
         self.settings.next = self.settings_page.settings.val();
 
-        self.tally.rx.next = self.rx_counts.val();
-        self.tally.links.next = self.link_counts.val();
-        self.tally.tx.next = self.tx_counts.val();
-        self.tally.events.next = self.event_queue.counts.val();
+        self.tally.from[0].next = self.rx_counts.val();
+        self.tally.from[1].next = self.link_counts.val();
+        self.tally.from[2].next = self.tx_counts.val();
+        self.tally.from[3].next = self.event_queue.counts.val();
         self.counters_page.steps.next = self.tally.steps.val();
         self.counters_page.bus.next = self.bridge.bus.val();
 

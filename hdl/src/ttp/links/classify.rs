@@ -138,7 +138,10 @@ impl Logic for Classify {
                 }
                 Opcode::Ack => {
                     self.trigger.next.ack = self.ours.val() && self.facts.val().gains;
-                    self.trigger.next.ack_repeat = self.ours.val() && !self.facts.val().gains;
+                    if self.ours.val() && !self.facts.val().gains {
+                        self.trigger.next.probe_answer = self.facts.val().starved;
+                        self.trigger.next.ack_repeat = !self.facts.val().starved;
+                    }
                     self.trigger.next.stray = self.marked.val() && !self.ours.val();
                 }
                 Opcode::Nack => {
@@ -209,6 +212,9 @@ impl Logic for Classify {
                             self.trigger.next.quiet = !self.facts.val().waiting
                                 && !self.outbound.val().scheduled
                                 && !self.outbound.val().discarding;
+                        } else if self.facts.val().starved {
+                            self.trigger.next.probe = self.session.val().extended;
+                            self.trigger.next.starved = !self.session.val().extended;
                         } else if self.outbound.val().queued.any() {
                             comment!("A link that only waits for its turn has lost nothing.");
                             self.trigger.next.replay = self.outbound.val().cursor.any();

@@ -13,6 +13,9 @@ pub struct Compare {
     pub in_the_way: Signal<In, VcSet>,
     /// The VCs whose input is held and at rest.
     pub at_rest: Signal<In, VcSet>,
+    /// The VCs that have credit for a payload.
+    pub allowed: Signal<In, VcSet>,
+    pub mac_down: Signal<In, Bit>,
     pub frame: Signal<In, Frame>,
     pub session: Signal<In, Session>,
     pub inbound: Signal<In, Inbound>,
@@ -26,6 +29,7 @@ pub struct Compare {
     gain_small: Signal<Local, Bit>,
     names_our_life: Signal<Local, Bit>,
     drained: Signal<Local, Bit>,
+    has_credit: Signal<Local, Bit>,
     elapsed: Signal<Local, ShortTime>,
     silence: Signal<Local, Time>,
     level: Signal<Local, Bits<6>>,
@@ -92,9 +96,19 @@ impl Logic for Compare {
                 self.facts.next.admitting = self.outbound.val().partial;
             }
         }
-        self.facts.next.caught_up = self.outbound.val().cursor == self.outbound.val().queued
+        comment!(
+            "Without a cable, payloads are dropped unsent, so that the link times out as usual."
+        );
+        self.has_credit.next =
+            self.allowed.val().get_bit(self.session.val().vc.index()) || self.mac_down.val();
+        self.facts.next.starved = !self.has_credit.val()
+            && self.outbound.val().queued.any()
+            && !self.outbound.val().cursor.any();
+        self.facts.next.caught_up = self.has_credit.val()
+            && self.outbound.val().cursor == self.outbound.val().queued
             && !self.outbound.val().throttled;
-        self.facts.next.sendable = self.outbound.val().cursor != self.outbound.val().queued
+        self.facts.next.sendable = self.has_credit.val()
+            && self.outbound.val().cursor != self.outbound.val().queued
             && !(self.outbound.val().throttled && self.outbound.val().cursor.any());
         match self.state.val() {
             State::Closed => self.facts.next.waiting = self.outbound.val().total.any(),

@@ -1,7 +1,8 @@
+use crate::build::several;
 use crate::prelude::*;
 use crate::stream::{Sink, Source};
 use crate::ttp::quota::Quota;
-use crate::ttp::sizes::{Sizes, several};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Finds the table entry of a (node, VC) pair, and gives one to a packet or an OPEN that has none.

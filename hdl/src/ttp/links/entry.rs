@@ -117,6 +117,8 @@ pub struct Facts {
     /// A piece appended now is the next to send.
     pub caught_up: Bit,
     pub sendable: Bit,
+    /// The link has payloads, none under way, and no credit.
+    pub starved: Bit,
     pub elapsed: ShortTime,
     pub expired: Bit,
     /// The timer runs for `first_timeout` or longer.

@@ -48,11 +48,15 @@ pub struct Links {
     /// The VC whose last payload is to be passed to the user.
     pub deliver: Signal<Out, VcSet>,
     pub label: Signal<Out, Label>,
+    /// A frame has been ruled on, delivered or not.
+    pub ruled: Signal<Out, Bit>,
 
     pub appends: Sink<Append>,
     pub placement: Signal<Out, Placement>,
     /// The VCs whose input is held, with no piece on its way.
     pub at_rest: Signal<In, VcSet>,
+    /// The VCs that have credit for a payload.
+    pub allowed: Signal<In, VcSet>,
     pub work: Signal<Out, Work>,
     pub work_has_room: Signal<In, Bit>,
     /// The header of the payload that `work` sends.
@@ -118,12 +122,15 @@ impl Logic for Links {
         self.entries.mac_down.next = self.mac_down.val();
         self.entries.roomy.next = self.roomy.val();
         self.entries.in_the_way.next = self.evictor.in_the_way.val();
+        self.entries.allowed.next = self.allowed.val();
         self.entries.at_rest.next = self.at_rest.val();
         self.work.next = self.entries.work.val();
         self.deliver.next = 0.into();
         if self.entries.action.val().deliver {
             self.deliver.next = bits::<4>(1) << self.entries.session.val().vc;
         }
+        self.ruled.next = self.entries.request.val().cause == Cause::Frame;
+        self.label.next.cost = 0.into();
         self.label.next.node = self.entries.session.val().node;
         self.label.next.more = self.entries.frame.val().more;
         self.label.next.first = self.entries.notes.val().first_payload;

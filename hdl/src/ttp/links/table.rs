@@ -21,6 +21,7 @@ pub struct Table {
     pub mac_down: Signal<In, Bit>,
     pub roomy: Signal<In, VcSet>,
     pub in_the_way: Signal<In, VcSet>,
+    pub allowed: Signal<In, VcSet>,
     pub at_rest: Signal<In, VcSet>,
     pub requests: Sink<Request>,
     /// Goes with a request whose cause is a frame.
@@ -123,6 +124,8 @@ impl Logic for Table {
         comment!("Compare.");
         self.compare.settings.next = self.settings.val();
         self.compare.now.next = self.now.val();
+        self.compare.allowed.next = self.allowed.val();
+        self.compare.mac_down.next = self.mac_down.val();
         self.compare.roomy.next = self.roomy.val();
         self.compare.in_the_way.next = self.in_the_way.val();
         self.compare.at_rest.next = self.at_rest.val();

@@ -1,6 +1,7 @@
 use ttpgen_spec::header::MAX_PAYLOAD_BYTES;
 
 use super::unpacker::Word;
+use crate::link::types::Cost;
 use crate::prelude::*;
 use crate::stream::{Fifo, KeepMask, PacketsOut};
 use crate::ttp::sizes::Sizes;
@@ -28,6 +29,8 @@ pub struct ReceiveBuffer<const W: usize, const K: usize> {
     pub has_room: Signal<Out, Bit>,
     pub half_empty: Signal<Out, Bit>,
     pub port: PacketsOut<W, K>,
+    /// What the packet that ends in this cycle cost, or 0.
+    pub read_cost: Signal<Out, Cost>,
     words: Fifo<Word<W>>,
     labels: Fifo<Label>,
     keep: KeepMask<K>,
@@ -71,5 +74,9 @@ impl<const W: usize, const K: usize> Logic for ReceiveBuffer<W, K> {
         self.words.source.ready.next = self.port.tready.val() && self.labels.source.valid.val();
         self.labels.source.ready.next =
             self.port.tvalid.val() && self.port.tready.val() && self.port.tlast.val();
+        self.read_cost.next = 0.into();
+        if self.labels.source.ready.val() {
+            self.read_cost.next = self.labels.source.data.val().cost;
+        }
     }
 }

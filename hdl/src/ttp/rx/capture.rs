@@ -1,7 +1,9 @@
+use crate::build::constant;
+use crate::link::types::Arrival;
 use crate::prelude::*;
-use crate::stream::{ByteSwap, FramesIn, KeepTop, Source};
-use crate::ttp::header::{Fields, HeaderReader, Image};
-use crate::ttp::sizes::{Sizes, constant, several};
+use crate::stream::{ImageCatcher, KeepTop, Source};
+use crate::ttp::header::{Fields, HeaderReader};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Where a registered beat stands in its frame.
@@ -13,6 +15,8 @@ pub struct Position {
     pub last: Bit,
     /// With `last`: the MAC marked the frame bad.
     pub damaged: Bit,
+    /// With `last`: the link layer has kept the frame for itself.
+    pub hidden: Bit,
     /// With `last`: the frame's size. It stops counting after 255 beats.
     pub size: Bits<13>,
     /// From the seam on: the frame before still waited for the link table.
@@ -29,18 +33,16 @@ pub struct Position {
 pub struct Capture<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub silent: Signal<In, Bit>,
-    pub mac: FramesIn<W, K>,
+    pub mac: Signal<In, Arrival<W, K>>,
     pub data: Signal<Out, Bits<W>>,
     pub position: Signal<Out, Position>,
     /// Whole from the seam to the last beat.
     pub fields: Signal<Out, Fields>,
     pub keys: Source<Key>,
-    big_endian: ByteSwap<W, K>,
+    catcher: ImageCatcher<W, K>,
     keep: KeepTop<K>,
     reader: HeaderReader,
-    header: Vec<Reg<Bits<W>>>,
-    image: Signal<Local, Image>,
-    beat: Reg<Bits<8>>,
+
     /// The next beat is the seam or later.
     long_enough: Reg<Bit>,
     beat_data: Reg<Bits<W>>,
@@ -55,7 +57,7 @@ pub struct Capture<const W: usize, const K: usize> {
 impl<const W: usize, const K: usize> Capture<W, K> {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
-            header: several(sizes.seam_beat() + 1, |_| Reg::no_reset()),
+            catcher: ImageCatcher::new(),
             beat_data: Reg::no_reset(),
             key: Reg::no_reset(),
             seam_beat: constant(sizes.seam_beat()),
@@ -68,57 +70,42 @@ impl<const W: usize, const K: usize> Capture<W, K> {
 impl<const W: usize, const K: usize> Logic for Capture<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(
-            self,
-            clock,
-            beat,
-            long_enough,
-            beat_data,
-            place,
-            key,
-            offering
-        );
-        self.big_endian.word.next = self.mac.tdata.val();
-        self.image.next = 0.into();
-        for index in 0..self.header.len() {
-            dff_setup!(self, clock, header[index]);
-            if self.mac.tvalid.val() && self.beat.q.val().index() == index {
-                self.header[index].d.next = self.big_endian.swapped.val();
-            }
-            self.image.next = self.image.val()
-                | (bit_cast::<512, W>(self.header[index].q.val()) << (512 - W - index * W) as u64);
-        }
-        self.reader.image.next = self.image.val();
+        dff_setup!(self, clock, long_enough, beat_data, place, key, offering);
+        clock!(self, clock, catcher);
+        self.catcher.valid.next = self.mac.val().valid;
+        self.catcher.data.next = self.mac.val().data;
+        self.catcher.last.next = self.mac.val().last;
+        self.reader.image.next = self.catcher.image.val();
         self.fields.next = self.reader.fields.val();
 
         self.overrun.next = self.place.q.val().overrun;
-        if self.beat.q.val() == self.seam_beat.val() {
+        if self.catcher.beat.val() == self.seam_beat.val() {
             self.overrun.next = self.offering.q.val();
         }
-        self.keep.keep.next = self.mac.tkeep.val();
-        self.place.d.next.valid = self.mac.tvalid.val();
-        self.place.d.next.seam = self.beat.q.val() == self.seam_beat.val();
-        self.place.d.next.last = self.mac.tlast.val();
-        self.place.d.next.damaged = self.mac.tuser.val();
-        self.place.d.next.size = ((bit_cast::<13, 8>(self.beat.q.val()) << self.beat_shift.val())
+        self.keep.keep.next = self.mac.val().keep;
+        self.place.d.next.valid = self.mac.val().valid;
+        self.place.d.next.seam = self.catcher.beat.val() == self.seam_beat.val();
+        self.place.d.next.last = self.mac.val().last;
+        self.place.d.next.damaged = self.mac.val().bad || self.mac.val().poisoned;
+        self.place.d.next.hidden = self.mac.val().hidden;
+        self.place.d.next.size = ((bit_cast::<13, 8>(self.catcher.beat.val())
+            << self.beat_shift.val())
             | bit_cast::<13, 6>(self.keep.top.val()))
-            + self.mac.tkeep.val().get_bit(0);
+            + self.mac.val().keep.get_bit(0);
         self.place.d.next.overrun = self.overrun.val();
-        self.place.d.next.announced = self.mac.tvalid.val()
-            && self.mac.tlast.val()
+        self.place.d.next.announced = self.mac.val().valid
+            && self.mac.val().last
             && self.long_enough.q.val()
             && !self.overrun.val()
+            && !self.mac.val().hidden
             && !self.silent.val();
-        if self.mac.tvalid.val() {
-            self.beat_data.d.next = self.mac.tdata.val();
-            if !self.beat.q.val().all() {
-                self.beat.d.next = self.beat.q.val() + 1;
-            }
-            if self.beat.q.val() == self.seam_beat.val() - 1 {
+        if self.mac.val().valid {
+            self.beat_data.d.next = self.mac.val().data;
+
+            if self.catcher.beat.val() == self.seam_beat.val() - 1 {
                 self.long_enough.d.next = true;
             }
-            if self.mac.tlast.val() {
-                self.beat.d.next = 0.into();
+            if self.mac.val().last {
                 self.long_enough.d.next = false;
             }
         }

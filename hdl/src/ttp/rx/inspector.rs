@@ -5,10 +5,11 @@ use ttpgen_spec::header::{
 
 use super::capture::Position;
 use super::opcode::OpcodeDecoder;
+use crate::build::constant;
 use crate::prelude::*;
 use crate::ttp::control::Counts;
 use crate::ttp::header::Fields;
-use crate::ttp::sizes::{Sizes, constant};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// What is wrong with a frame.
@@ -38,6 +39,7 @@ pub struct Inspector {
     /// The payload has gone into its receive buffer.
     pub stored: Signal<In, Bit>,
     pub frame: Signal<Out, Frame>,
+    pub ended: Signal<Out, Ended>,
     pub counts: Signal<Out, Counts>,
     decoder: OpcodeDecoder,
     summary: Reg<Frame>,
@@ -45,7 +47,8 @@ pub struct Inspector {
     summary_faults: Reg<Faults>,
     /// The faults of the frame that ended last.
     counted_faults: Reg<Faults>,
-    ended: Reg<Bit>,
+    counting: Reg<Bit>,
+    for_credits: Reg<Ended>,
     faults: Signal<Local, Faults>,
     opcode: Signal<Local, Opcode>,
     marked: Signal<Local, Bit>,
@@ -70,7 +73,7 @@ impl Logic for Inspector {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, summary, summary_faults);
-        clock!(self, clock, counted_faults, ended);
+        clock!(self, clock, counted_faults, counting, for_credits);
         self.decoder.code.next = self.fields.val().opcode.get_bits::<6>(0);
         self.opcode.next = self.decoder.opcode.val();
         self.marked.next = self.settings.val().extensions
@@ -126,10 +129,21 @@ impl Logic for Inspector {
         self.frame.next = self.summary.q.val();
         self.frame.next.good = self.summary_faults.q.val() == self.flawless.val();
 
-        self.ended.d.next = self.position.val().valid && self.position.val().last;
+        self.counting.d.next =
+            self.position.val().valid && self.position.val().last && !self.position.val().hidden;
+        self.for_credits.d.next.announced = self.position.val().announced;
+        self.for_credits.d.next.vc = self.fields.val().vc.get_bits::<2>(0);
+        self.for_credits.d.next.payload = self.counting.d.val()
+            && !self.faults.val().damaged
+            && !self.faults.val().runt
+            && self.fields.val().ether_type == TTPOE_ETHER_TYPE
+            && self.decoder.known.val()
+            && self.opcode.val() == Opcode::Payload
+            && self.fields.val().vc < self.vcs.val();
+        self.ended.next = self.for_credits.q.val();
         self.counted_faults.d.next = self.faults.val();
         self.counts.next = self.nothing.val();
-        if self.ended.q.val() {
+        if self.counting.q.val() {
             if self.counted_faults.q.val().damaged {
                 self.counts.next.rx_bad_fcs = true;
             } else if self.counted_faults.q.val().runt {

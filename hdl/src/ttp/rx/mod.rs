@@ -3,19 +3,24 @@
 mod buffer;
 mod capture;
 mod inspector;
+mod meter;
 mod opcode;
 mod unpacker;
 
 use buffer::ReceiveBuffer;
 use capture::Capture;
 use inspector::Inspector;
+use meter::Meter;
 use unpacker::Unpacker;
 
 use super::control::Counts;
-use super::sizes::{Sizes, several};
+use super::sizes::Sizes;
 use super::types::*;
+use crate::build::optional;
+use crate::build::several;
+use crate::link::types::{Arrival, ChannelSet, Charge, Cost, Credits};
 use crate::prelude::*;
-use crate::stream::{FramesIn, PacketsOut, Source};
+use crate::stream::{PacketsOut, Source};
 
 /// The receive engine: frames from the MAC to the link table, and the payloads that the table
 /// accepts to the user.
@@ -28,7 +33,7 @@ pub struct Receiver<const W: usize, const K: usize> {
     pub local_mac: Signal<In, Bits<48>>,
     pub silent: Signal<In, Bit>,
     pub wary: Signal<In, Bit>,
-    pub mac: FramesIn<W, K>,
+    pub mac: Signal<In, Arrival<W, K>>,
     pub port: Vec<PacketsOut<W, K>>,
     pub frames: Source<Key>,
     pub arrival: Signal<Out, Frame>,
@@ -36,18 +41,28 @@ pub struct Receiver<const W: usize, const K: usize> {
     pub roomy: Signal<Out, VcSet>,
     pub deliver: Signal<In, VcSet>,
     pub label: Signal<In, Label>,
+    /// The link table has ruled on a frame.
+    pub ruled: Signal<In, Bit>,
+    pub cost: Signal<In, Cost>,
+    pub lossless: Signal<In, ChannelSet>,
+    pub charge: Signal<Out, Charge>,
+    pub returned: Vec<Signal<Out, Credits>>,
     pub counts: Signal<Out, Counts>,
     capture: Capture<W, K>,
     inspector: Inspector,
     unpacker: Unpacker<W, K>,
     buffer: Vec<ReceiveBuffer<W, K>>,
+    meter: Vec<Meter>,
     has_room: Signal<Local, VcSet>,
+    no_charge: Const<Charge>,
 }
 
 impl<const W: usize, const K: usize> Receiver<W, K> {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
             port: several(sizes.vcs, |_| PacketsOut::default()),
+            returned: several(sizes.vcs, |_| Signal::default()),
+            meter: optional(sizes.metered, || Meter::new(sizes.vcs)),
             capture: Capture::new(sizes),
             inspector: Inspector::new(sizes),
             unpacker: Unpacker::new(sizes),
@@ -61,7 +76,7 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, capture, inspector, unpacker);
-        FramesIn::<W, K>::link(&mut self.mac, &mut self.capture.mac);
+        self.capture.mac.next = self.mac.val();
         Source::<Key>::link(&mut self.frames, &mut self.capture.keys);
         self.capture.silent.next = self.silent.val();
 
@@ -84,6 +99,7 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
             self.buffer[vc].word.next = self.unpacker.word.val();
             self.buffer[vc].deliver.next = self.deliver.val().get_bit(vc);
             self.buffer[vc].label.next = self.label.val();
+            self.returned[vc].next = 0.into();
             self.has_room.next = self
                 .has_room
                 .val()
@@ -100,5 +116,21 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
         self.unpacker.position.next = self.capture.position.val();
         self.unpacker.fields.next = self.capture.fields.val();
         self.unpacker.has_room.next = self.has_room.val();
+
+        self.charge.next = self.no_charge.val();
+        for only in 0..self.meter.len() {
+            clock!(self, clock, meter[only]);
+            self.meter[only].ended.next = self.inspector.ended.val();
+            self.meter[only].cost.next = self.cost.val();
+            self.meter[only].lossless.next = self.lossless.val();
+            self.meter[only].ruled.next = self.ruled.val();
+            self.meter[only].deliver.next = self.deliver.val();
+            self.charge.next = self.meter[only].charge.val();
+            for vc in 0..self.buffer.len() {
+                self.buffer[vc].label.next.cost = self.meter[only].ruled_cost.val();
+                self.meter[only].read[vc].next = self.buffer[vc].read_cost.val();
+                self.returned[vc].next = self.meter[only].returned[vc].val();
+            }
+        }
     }
 }

@@ -1,10 +1,11 @@
 use ttpgen_spec::header::EMPTY_LENGTH;
 
 use super::capture::Position;
+use crate::build::several;
 use crate::prelude::*;
 use crate::stream::LaneIndex;
 use crate::ttp::header::Fields;
-use crate::ttp::sizes::{Sizes, several};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Long enough that the link table has ruled on one frame before the next one's payload arrives,

@@ -4,7 +4,8 @@ use ttpgen_spec::header::{
 };
 
 use crate::prelude::*;
-use crate::ttp::header::{Fields, HeaderWriter, Image};
+use crate::stream::Image;
+use crate::ttp::header::{Fields, HeaderWriter};
 use crate::ttp::types::*;
 
 /// Spells out the header of a frame.

@@ -1,9 +1,11 @@
 use ttpgen_spec::header::{HEADER_BYTES, MIN_FRAME_BYTES};
 
 use super::composer::Composer;
+use crate::build::constant;
+use crate::link::types::Flit;
 use crate::prelude::*;
-use crate::stream::{Address, Beat, ByteSwap, KeepMask, Sink, Source};
-use crate::ttp::sizes::{Sizes, constant};
+use crate::stream::{Address, ImageBeat, KeepMask, Sink, Source};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Turns headers and cells into frames, control frames first.
@@ -27,10 +29,10 @@ pub struct Framer<const W: usize, const K: usize> {
     /// The frame under way needs `read_cell`.
     pub reading: Signal<Out, Bit>,
     pub read_cell: Signal<Out, Cell>,
-    pub beats: Source<Beat<W, K>>,
+    pub flits: Source<Flit<W, K>>,
     pub dropped: Signal<Out, Bit>,
     composer: Composer,
-    stream_order: ByteSwap<W, K>,
+    header: ImageBeat<W, K>,
     last_keep: KeepMask<K>,
     frame: Reg<Outgoing>,
     piece: Reg<Piece>,
@@ -95,7 +97,7 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
             previous_word
         );
         clock!(self, clock, composer);
-        self.moves.next = self.active.q.val() && self.beats.ready.val();
+        self.moves.next = self.active.q.val() && self.flits.ready.val();
 
         comment!("Take the next frame.");
         self.controls.ready.next = !self.active.q.val();
@@ -163,33 +165,30 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
         self.composer.local_mac.next = self.local_mac.val();
         self.composer.frame.next = self.frame.q.val();
         self.composer.piece.next = self.piece.q.val();
-        self.stream_order.word.next = self.composer.image.val().get_bits::<W>(512 - W);
-        for header_beat in 1..512 / W {
-            if (self.beat.q.val() & self.seam_beat.val()).index() == header_beat {
-                self.stream_order.word.next = self
-                    .composer
-                    .image
-                    .val()
-                    .get_bits::<W>(512 - W - header_beat * W);
-            }
-        }
-        self.beats.data.next.data =
+        self.header.image.next = self.composer.image.val();
+        self.header.beat.next = self.beat.q.val();
+        self.flits.data.next.data =
             (self.word.q.val() << (W - 32) as u64) | (self.previous_word.q.val() >> 32);
         if self.in_header.q.val() {
-            self.beats.data.next.data = self.stream_order.swapped.val();
+            self.flits.data.next.data = self.header.data.val();
             if self.has_payload.q.val()
                 && (self.beat.q.val() & self.seam_beat.val()) == self.seam_beat.val()
             {
-                self.beats.data.next.data =
-                    self.stream_order.swapped.val() | (self.word.q.val() << (W - 32) as u64);
+                self.flits.data.next.data =
+                    self.header.data.val() | (self.word.q.val() << (W - 32) as u64);
             }
         }
         self.last_keep.top.next = bits::<6>((K - 1) as u64);
         if self.at_end.q.val() {
             self.last_keep.top.next = self.last_byte.q.val().get_bits::<6>(0) & (K - 1) as u64;
         }
-        self.beats.data.next.keep = self.last_keep.keep.val();
-        self.beats.data.next.last = self.at_end.q.val();
-        self.beats.valid.next = self.active.q.val();
+        self.flits.data.next.keep = self.last_keep.keep.val();
+        self.flits.data.next.last = self.at_end.q.val();
+        self.flits.data.next.charged = self.has_payload.q.val();
+        self.flits.data.next.vc = bit_cast::<5, 2>(self.frame.q.val().vc);
+        self.flits.data.next.eligible = true;
+        self.flits.data.next.poisoned = false;
+        self.flits.data.next.seq = 0.into();
+        self.flits.valid.next = self.active.q.val();
     }
 }

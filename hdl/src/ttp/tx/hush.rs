@@ -1,5 +1,6 @@
+use crate::build::several;
 use crate::prelude::*;
-use crate::ttp::sizes::{Sizes, several};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Cycles from a notice to the event port, and one for the user to see it there.

@@ -1,8 +1,9 @@
 use super::lane::Lane;
 use super::rotation::Rotation;
+use crate::build::several;
 use crate::prelude::*;
 use crate::stream::{Address, PacketsIn, Source};
-use crate::ttp::sizes::{Sizes, several};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Writes the packets of all VCs into the replay buffer, and offers each piece to the link table.

@@ -1,6 +1,7 @@
+use crate::build::constant;
 use crate::prelude::*;
 use crate::stream::{Address, KeepTop, PacketsIn};
-use crate::ttp::sizes::{Sizes, constant};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Cuts one VC's packets into pieces, and keeps each until the link table has taken it.

@@ -18,10 +18,12 @@ use pool::Pool;
 use runway::Runway;
 
 use super::control::Counts;
-use super::sizes::{Sizes, several};
+use super::sizes::Sizes;
 use super::types::*;
+use crate::build::several;
+use crate::link::types::Flit;
 use crate::prelude::*;
-use crate::stream::{Beat, Fifo, FramesOut, PacketsIn, Skid, Source};
+use crate::stream::{Fifo, PacketsIn, Source};
 
 /// Enough for the answers to all the frames that can arrive while a few long ones leave.
 const CONTROL_FRAMES: usize = 128;
@@ -29,7 +31,7 @@ const CONTROL_HEADROOM: usize = 4;
 
 /// The transmit engine: user packets into the replay buffer, and frames out of it to the MAC.
 ///
-/// On an idle link, a frame starts eight cycles after its packet's last beat. Reset drops all
+/// On an idle link, a frame starts seven cycles after its packet's last beat. Reset drops all
 /// packets.
 #[derive(Module, Default)]
 pub struct Transmitter<const W: usize, const K: usize> {
@@ -37,7 +39,9 @@ pub struct Transmitter<const W: usize, const K: usize> {
     pub local_mac: Signal<In, Bits<48>>,
     pub mac_down: Signal<In, Bit>,
     pub port: Vec<PacketsIn<W, K>>,
-    pub mac: FramesOut<W, K>,
+    pub flits: Source<Flit<W, K>>,
+    /// No packet is about to be sent.
+    pub lull: Signal<Out, Bit>,
     /// The VCs that have nothing outstanding.
     pub idle: Signal<Out, VcSet>,
     pub appends: Source<Append>,
@@ -60,7 +64,9 @@ pub struct Transmitter<const W: usize, const K: usize> {
     runway: Runway,
     controls: Fifo<Outgoing>,
     framer: Framer<W, K>,
-    exit: Skid<Beat<W, K>>,
+    /// Covers the time from a packet's beat to its frame.
+    recent_writes: Reg<Bits<8>>,
+    quiet: Reg<Bit>,
     nothing: Const<Counts>,
 }
 
@@ -76,7 +82,7 @@ impl<const W: usize, const K: usize> Transmitter<W, K> {
             runway: Runway::new(sizes),
             controls: Fifo::new(CONTROL_FRAMES, CONTROL_HEADROOM, &sizes.widths()),
             framer: Framer::new(sizes),
-            exit: Skid::new(&sizes.widths()),
+
             ..Self::default()
         }
     }
@@ -86,7 +92,16 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, ingress, hush, pool, replay_buffer);
-        clock!(self, clock, chains, runway, controls, framer, exit);
+        clock!(
+            self,
+            clock,
+            chains,
+            runway,
+            controls,
+            framer,
+            recent_writes,
+            quiet
+        );
         for vc in 0..self.port.len() {
             PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.ingress.port[vc]);
         }
@@ -143,22 +158,21 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         self.framer.mac_down.next = self.mac_down.val();
         self.framer.read_data.next = self.replay_buffer.read_data.val();
 
-        Source::<Beat<W, K>>::join(&mut self.framer.beats, &mut self.exit.sink);
-        self.mac.tdata.next = self.exit.source.data.val().data;
-        self.mac.tkeep.next = self.exit.source.data.val().keep;
-        self.mac.tlast.next = self.exit.source.data.val().last;
-        self.mac.tvalid.next = self.exit.source.valid.val();
-        self.exit.source.ready.next = self.mac.tready.val();
+        Source::<Flit<W, K>>::link(&mut self.flits, &mut self.framer.flits);
+
+        self.recent_writes.d.next = (self.recent_writes.q.val() << 1) + self.ingress.write.val();
+        self.quiet.d.next = !self.recent_writes.q.val().any();
+        self.lull.next = self.quiet.q.val() && !self.ingress.write.val();
 
         self.counts.next = self.nothing.val();
         self.counts.next.tx_frames =
-            self.mac.tvalid.val() && self.mac.tready.val() && self.mac.tlast.val();
+            self.flits.valid.val() && self.flits.ready.val() && self.flits.data.val().last;
         self.counts.next.tx_malformed = self.ingress.malformed.val();
         self.counts.next.tx_unknown = self.chains.lost.val();
         self.counts.next.tx_control_dropped =
             self.control_valid.val() && !self.controls.has_room.val();
         self.counts.next.tx_mac_down = self.framer.dropped.val();
         self.counts.next.stall_replay_buffer = self.ingress.starved.val();
-        self.counts.next.stall_mac = self.mac.tvalid.val() && !self.mac.tready.val();
+        self.counts.next.stall_mac = self.flits.valid.val() && !self.flits.ready.val();
     }
 }

@@ -1,7 +1,8 @@
+use crate::build::constant;
 use crate::prelude::*;
 use crate::stream::Fifo;
 use crate::ttp::quota::Quota;
-use crate::ttp::sizes::{Sizes, constant};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// The free cells of the replay buffer, shared between the VCs.

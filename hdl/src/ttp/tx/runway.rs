@@ -1,6 +1,7 @@
+use crate::build::several;
 use crate::prelude::*;
 use crate::stream::{Queue, Source};
-use crate::ttp::sizes::{SEND_CREDITS, Sizes, several};
+use crate::ttp::sizes::{SEND_CREDITS, Sizes};
 use crate::ttp::types::*;
 
 const PLACES: usize = (SEND_CREDITS + 1).next_power_of_two();

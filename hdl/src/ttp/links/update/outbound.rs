@@ -115,6 +115,7 @@ impl Logic for UpdateOutbound {
         comment!("A turn that finds nothing to send does no harm, so this errs on the safe side.");
         self.wants_turn.next = self.action.val().rewind
             || self.action.val().establish
+            || (self.request.val().cause == Cause::Scan && self.facts.val().sendable)
             || (self.retires.val() && self.old.val().throttled)
             || (self.keeps.val() && self.facts.val().admitting && !self.action.val().transmit)
             || (self.request.val().cause == Cause::Turn

@@ -1,13 +1,9 @@
-use ttpgen_spec::registers::COUNTERS_PAGE;
-
 use super::axil::{Bus, RegisterAddress, Value};
-use super::counts::COUNTER_COUNT;
+use crate::build::{constant, several};
 use crate::prelude::*;
-use crate::ttp::sizes::{constant, several};
 
 /// A counter's number, and what a counter can gain in one round of them all.
 type Small = Bits<6>;
-const _: () = assert!(COUNTER_COUNT < 64);
 
 /// One counter on its way through the adder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
@@ -18,13 +14,13 @@ struct Visit {
     has_total: Bit,
 }
 
-/// The counters. Their totals are in RAM, and one adder takes them in turn.
+/// A page of counters. Their totals are in RAM, and one adder takes them in turn.
 ///
 /// A read waits for its counter's turn. Reset clears them all.
 #[derive(Module, Default)]
-pub struct CountersPage {
+pub struct CountersPage<const N: usize> {
     pub clock: Signal<In, Domain>,
-    pub steps: Signal<In, Bits<COUNTER_COUNT>>,
+    pub steps: Signal<In, Bits<N>>,
     pub bus: Signal<In, Bus>,
     pub read_data: Signal<Out, Value>,
     pub busy: Signal<Out, Bit>,
@@ -43,18 +39,19 @@ pub struct CountersPage {
     page: Const<RegisterAddress>,
 }
 
-impl CountersPage {
-    pub fn new() -> Self {
+impl<const N: usize> CountersPage<N> {
+    pub fn new(page: u16) -> Self {
+        const { assert!(N > 4 && N < 64) };
         Self {
-            recent: several(COUNTER_COUNT, |_| Reg::default()),
-            totals: Ram::new(COUNTER_COUNT.next_power_of_two()).block(),
-            page: constant(COUNTERS_PAGE.into()),
+            recent: several(N, |_| Reg::default()),
+            totals: Ram::new(N.next_power_of_two()).block(),
+            page: constant(page.into()),
             ..Self::default()
         }
     }
 }
 
-impl Logic for CountersPage {
+impl<const N: usize> Logic for CountersPage<N> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, index, has_totals);
@@ -62,7 +59,7 @@ impl Logic for CountersPage {
             self, clock, totals, reading, adding, total, sum, sum_index, addressed, due
         );
         self.index.d.next = self.index.q.val() + 1;
-        if self.index.q.val().index() == COUNTER_COUNT - 1 {
+        if self.index.q.val().index() == N - 1 {
             self.index.d.next = 0.into();
             self.has_totals.d.next = true;
         }
@@ -94,7 +91,7 @@ impl Logic for CountersPage {
         self.totals.write_data.next = self.sum.q.val();
 
         self.addressed.d.next = self.bus.val().address >> 8 == self.page.val() >> 8
-            && self.bus.val().address.get_bits::<6>(2).index() < COUNTER_COUNT;
+            && self.bus.val().address.get_bits::<6>(2).index() < N;
         self.due.d.next = self.bus.val().address.get_bits::<6>(2) == self.adding.q.val().index;
         self.busy.next = self.addressed.q.val() && !self.due.q.val();
         self.read_data.next = 0.into();

@@ -1,0 +1,21 @@
+//! Small aids for constructors.
+
+use crate::prelude::*;
+
+/// An amount to shift by.
+pub type Shift = Bits<8>;
+
+/// A number as a constant.
+pub fn constant<const N: usize>(value: usize) -> Const<Bits<N>> {
+    Const::new(value.to_bits())
+}
+
+/// `count` of something.
+pub fn several<T>(count: usize, make: impl FnMut(usize) -> T) -> Vec<T> {
+    (0..count).map(make).collect()
+}
+
+/// A block that is there only if `wanted`. Kernels loop over it, since they know no `Option`.
+pub fn optional<T>(wanted: bool, make: impl FnOnce() -> T) -> Vec<T> {
+    wanted.then(make).into_iter().collect()
+}

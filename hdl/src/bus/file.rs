@@ -1,0 +1,55 @@
+/// Declares a block of registers from the register map, by their names.
+///
+/// It has an output for each that software writes, and an input for each that it only reads.
+macro_rules! register_file {
+    ($(#[$about:meta])* $block:ident, writes [$($setting:ident),*], reads [$($status:ident),*]) => { pastey::paste! {
+        $(#[$about])*
+        ///
+        /// `read_data` follows the address by a cycle. Reset restores the configuration's values.
+        #[derive(Module, Default)]
+        pub struct $block {
+            pub clock: Signal<In, Domain>,
+            pub bus: Signal<In, $crate::bus::Bus>,
+            pub read_data: Signal<Out, $crate::bus::Value>,
+            $(pub $setting: Signal<Out, $crate::bus::Value>,)*
+            $(pub $status: Signal<In, $crate::bus::Value>,)*
+            $([<stored_ $setting>]: Reg<$crate::bus::Value>,)*
+            fetched: Reg<$crate::bus::Value>,
+            $([<$setting _address>]: Const<$crate::bus::RegisterAddress>,)*
+            $([<$status _address>]: Const<$crate::bus::RegisterAddress>,)*
+        }
+
+        impl $block {
+            pub fn new(config: &ttpgen_spec::config::Config) -> Self {
+                use ttpgen_spec::registers::*;
+                Self {
+                    $([<stored_ $setting>]: Reg::reset_to(([<$setting:upper>].reset)(config).to_bits())
+                        .narrow([<$setting:upper>].bits),)*
+                    $([<$setting _address>]: Const::new([<$setting:upper>].address.to_bits()),)*
+                    $([<$status _address>]: Const::new([<$status:upper>].address.to_bits()),)*
+                    ..Self::default()
+                }
+            }
+        }
+
+        impl Logic for $block {
+            #[hdl_gen]
+            fn update(&mut self) {
+                dff_setup!(self, clock, fetched $(, [<stored_ $setting>])*);
+                self.read_data.next = self.fetched.q.val();
+                self.fetched.d.next = 0.into();
+                $(if self.bus.val().address == self.[<$status _address>].val() {
+                    self.fetched.d.next = self.$status.val();
+                })*
+                $(self.$setting.next = self.[<stored_ $setting>].q.val();
+                if self.bus.val().address == self.[<$setting _address>].val() {
+                    self.fetched.d.next = self.[<stored_ $setting>].q.val();
+                    if self.bus.val().write {
+                        self.[<stored_ $setting>].d.next = self.bus.val().data;
+                    }
+                })*
+            }
+        }
+    } };
+}
+pub(crate) use register_file;

@@ -1,0 +1,11 @@
+//! The register bus: its AXI4-Lite port, and the two kinds of page behind it.
+
+mod axil;
+mod counters;
+mod counts;
+mod file;
+
+pub use axil::{Axil, AxilBridge, Bus, RegisterAddress, Value};
+pub use counters::CountersPage;
+pub(crate) use counts::counts;
+pub(crate) use file::register_file;

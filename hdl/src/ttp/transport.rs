@@ -1,0 +1,126 @@
+use ttpgen_spec::config::Config;
+
+use super::control::Control;
+use super::links::Links;
+use super::rx::Receiver;
+use super::sizes::Sizes;
+use super::timebase::Timebase;
+use super::tx::Transmitter;
+use super::types::*;
+use crate::build::several;
+use crate::bus::{Axil, Bus, Value};
+use crate::link::types::{ClientEnd, Credits, Flit};
+use crate::prelude::*;
+use crate::stream::{EventsOut, PacketsIn, PacketsOut, Source};
+
+/// The TTPoE engines and their registers, between user logic and a link layer or a bare MAC.
+///
+/// Reset forgets every link and packet.
+#[derive(Module, Default)]
+pub struct Transport<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    pub local_mac: Signal<In, Bits<48>>,
+    pub sent: Vec<PacketsIn<W, K>>,
+    pub received: Vec<PacketsOut<W, K>>,
+    pub axil: Axil,
+    pub events: EventsOut,
+    /// The VCs that have nothing outstanding.
+    pub idle: Signal<Out, VcSet>,
+    pub layer: ClientEnd<W, K>,
+    /// For each VC, the credits that left its receive buffer in this cycle.
+    pub returned: Vec<Signal<Out, Credits>>,
+    /// No packet is about to be sent.
+    pub lull: Signal<Out, Bit>,
+    /// Nothing may be sent yet.
+    pub silent: Signal<Out, Bit>,
+    /// The link layer's register pages.
+    pub bus: Signal<Out, Bus>,
+    pub layer_read_data: Signal<In, Value>,
+    pub layer_busy: Signal<In, Bit>,
+    timebase: Timebase,
+    rx: Receiver<W, K>,
+    links: Links,
+    tx: Transmitter<W, K>,
+    control: Control,
+}
+
+impl<const W: usize, const K: usize> Transport<W, K> {
+    pub fn new(config: &Config) -> Self {
+        let sizes = Sizes::new(config);
+        Self {
+            sent: several(config.vcs, |_| PacketsIn::default()),
+            received: several(config.vcs, |_| PacketsOut::default()),
+            returned: several(config.vcs, |_| Signal::default()),
+            timebase: Timebase::new(),
+            rx: Receiver::new(&sizes),
+            links: Links::new(&sizes),
+            tx: Transmitter::new(&sizes),
+            control: Control::new(config, &sizes),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for Transport<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(self, clock, timebase, rx, links, tx, control);
+        self.silent.next = self.timebase.silent.val();
+        self.timebase.settings.next = self.control.settings.val();
+        for vc in 0..self.sent.len() {
+            PacketsIn::<W, K>::link(&mut self.sent[vc], &mut self.tx.port[vc]);
+            PacketsOut::<W, K>::link(&mut self.received[vc], &mut self.rx.port[vc]);
+            self.returned[vc].next = self.rx.returned[vc].val();
+        }
+
+        self.rx.mac.next = self.layer.arrival.val();
+        self.rx.cost.next = self.layer.cost.val();
+        self.rx.lossless.next = self.layer.lossless.val();
+        self.layer.charge.next = self.rx.charge.val();
+        self.rx.ruled.next = self.links.ruled.val();
+        self.rx.settings.next = self.control.settings.val();
+        self.rx.local_mac.next = self.local_mac.val();
+        self.rx.silent.next = self.timebase.silent.val();
+        self.rx.wary.next = self.timebase.wary.val();
+        self.rx.deliver.next = self.links.deliver.val();
+        self.rx.label.next = self.links.label.val();
+
+        Source::<Key>::join(&mut self.rx.frames, &mut self.links.frames);
+        Source::<Append>::join(&mut self.tx.appends, &mut self.links.appends);
+        Source::<Command>::join(&mut self.control.commands, &mut self.links.commands);
+        self.links.settings.next = self.control.settings.val();
+        self.links.now.next = self.timebase.now.val();
+        self.links.silent.next = self.timebase.silent.val();
+        self.links.mac_down.next = self.layer.down.val();
+        self.links.arrival.next = self.rx.arrival.val();
+        self.links.roomy.next = self.rx.roomy.val();
+        self.links.allowed.next = self.layer.allowed.val().get_bits::<4>(0);
+        self.links.at_rest.next = self.tx.at_rest.val();
+        self.links.work_has_room.next = self.tx.work_has_room.val();
+        self.links.payload_taken.next = self.tx.payload_taken.val();
+
+        Source::<Flit<W, K>>::link(&mut self.layer.flits, &mut self.tx.flits);
+        self.lull.next = self.tx.lull.val();
+        self.tx.local_mac.next = self.local_mac.val();
+        self.tx.mac_down.next = self.layer.down.val();
+        self.tx.placement.next = self.links.placement.val();
+        self.tx.work.next = self.links.work.val();
+        self.tx.payload.next = self.links.payload.val();
+        self.tx.control.next = self.links.control.val();
+        self.tx.control_valid.next = self.links.control_valid.val();
+        self.idle.next = self.tx.idle.val();
+
+        Axil::link(&mut self.axil, &mut self.control.axil);
+        EventsOut::link(&mut self.events, &mut self.control.events);
+        self.bus.next = self.control.bus.val();
+        self.control.layer_read_data.next = self.layer_read_data.val();
+        self.control.layer_busy.next = self.layer_busy.val();
+        self.control.silent.next = self.timebase.silent.val();
+        self.control.mac_down.next = self.layer.down.val();
+        self.control.view.next = self.links.view.val();
+        self.control.notice.next = self.tx.notice.val();
+        self.control.rx_counts.next = self.rx.counts.val();
+        self.control.link_counts.next = self.links.counts.val();
+        self.control.tx_counts.next = self.tx.counts.val();
+    }
+}
