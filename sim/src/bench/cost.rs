@@ -105,6 +105,13 @@ pub(super) fn generate(program: &Path, config: &Config) -> Result<Vec<Row>> {
     ])
 }
 
+fn cycles_of(transfer: &Cost) -> Result<f64> {
+    let report: serde_json::Value = serde_json::from_str(&transfer.printed)?;
+    report["cycles"]
+        .as_f64()
+        .context("the transfer's report has no cycle count")
+}
+
 pub(super) fn simulation(program: &Path, config: &Config) -> Result<Vec<Row>> {
     let _spinner = progress::spinner("Timing transfers");
     let desk = Desk::new(program, config)?;
@@ -114,11 +121,12 @@ pub(super) fn simulation(program: &Path, config: &Config) -> Result<Vec<Row>> {
         desk.transfer(SMALL_FILE_MIB)?,
         desk.transfer(LARGE_FILE_MIB)?,
     );
-    let report: serde_json::Value = serde_json::from_str(&large.printed)?;
-    let cycles = report["cycles"]
-        .as_f64()
-        .context("the transfer's report has no cycle count")?;
-    let speed = (cycles / large.processor.as_secs_f64()).round();
+    // The difference leaves out generating and loading the core.
+    let seconds = large
+        .processor
+        .saturating_sub(small.processor)
+        .as_secs_f64();
+    let speed = ((cycles_of(&large)? - cycles_of(&small)?) / seconds).round();
     let growth = (large.peak_megabytes - small.peak_megabytes).max(0.0);
     Ok(vec![
         Row::new(

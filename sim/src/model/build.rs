@@ -25,7 +25,12 @@ const FLAGS: &[&[&str]] = &[
         "-LDFLAGS",
         "-shared",
     ],
-    &["-MAKEFLAGS", "OPT_FAST=-O2 OPT_SLOW=-O0 OPT_GLOBAL=-O1"],
+    // Short functions in one file at -O1 compile in half the time, and run as fast as at -O2.
+    &["--output-split-cfuncs", "1000"],
+    &[
+        "-MAKEFLAGS",
+        "VM_PARALLEL_BUILDS=0 OPT_FAST=-O1 OPT_GLOBAL=-O1",
+    ],
     &["--Mdir", "obj", "-o", LIBRARY],
 ];
 

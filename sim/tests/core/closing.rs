@@ -9,6 +9,7 @@ at_both_widths!(
     an_idle_link_closes_by_itself,
     a_close_keeps_what_the_reader_has_not_taken,
     an_abort_frees_a_stalled_input,
+    a_loss_is_counted_exactly_while_packets_stream_in,
 );
 
 fn await_closes(rig: &mut Rig, count: usize) -> Result<()> {
@@ -108,5 +109,25 @@ fn an_abort_frees_a_stalled_input(trial: &mut Trial) -> Result<()> {
         ),
         (1, 1, 2)
     );
+    Ok(())
+}
+
+/// The user takes the count to mean the last packets accepted before the event, so none may slip in.
+fn a_loss_is_counted_exactly_while_packets_stream_in(trial: &mut Trial) -> Result<()> {
+    let mut rig = Rig::new(trial, 2)?;
+    for round in 0..150 {
+        for vc in 0..trial.config.vcs {
+            rig.node(0).senders[vc].pace = Pace::Random(0.1 + 0.9 * trial.rng.f32());
+            (0..40).for_each(|_| rig.send(0, 1, vc, trial.rng.usize(1..30)));
+        }
+        // Several links die close together, at the hands of either end.
+        rig.run(trial.rng.u64(..600))?;
+        for vc in 0..trial.config.vcs {
+            let core = trial.rng.usize(..2);
+            rig.abort(core, 1 - core, vc)?;
+        }
+        rig.finish().with_context(|| format!("round {round}"))?;
+    }
+    assert!(rig.board.unknown() > 1_000);
     Ok(())
 }

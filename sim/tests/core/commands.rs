@@ -14,6 +14,7 @@ use ttpgen_sim::{replay, transfer};
 use ttpgen_spec::config::Config;
 
 use crate::captures::{captures, data};
+use crate::corners::smallest;
 use crate::support::*;
 
 at_both_widths!(a_file_crosses_a_faulty_wire_and_its_capture_replays);
@@ -110,11 +111,12 @@ fn the_checksum_is_sha_256_even_of_an_empty_file() -> Result<()> {
 #[test]
 fn a_waveform_shows_both_cores() -> Result<()> {
     let mut desk = Desk::new(b"abc");
-    desk.config.max_frame_age = Duration::from_micros(1);
+    desk.config = smallest();
     desk.transfer("out", |options| options.wave = Some(desk.at("wave")))?;
     let wave = String::from_utf8(desk.read("wave"))?;
     assert!(
         [
+            "$timescale 1ps",
             "module core0",
             "module core1",
             "m_axis_mac_tdata",
@@ -170,7 +172,7 @@ fn a_failed_transfer_says_why_and_keeps_the_old_output() -> Result<()> {
         "at most 20ms",
     );
     assert_refused(desk.transfer("missing/out", |_| ()), "cannot write");
-    desk.config = Config::from_settings("10g", &["max_timeout=1 ms", "give_up=4 ms"])?;
+    desk.config = smallest();
     assert_refused(
         desk.transfer("out", |options| options.loss = 0.9999),
         "the link was given up",

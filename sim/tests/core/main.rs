@@ -9,6 +9,7 @@ mod support;
 mod captures;
 mod closing;
 mod commands;
+mod corners;
 mod faults;
 mod peers;
 mod ports;

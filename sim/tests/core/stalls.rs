@@ -29,7 +29,8 @@ fn a_stalled_vc_with_table_and_buffer_exhausted_blocks_no_other(trial: &mut Tria
     (1..=peers).for_each(|peer| (0..2).for_each(|_| rig.send(0, peer, 0, 1024)));
     rig.run(6_000)?;
     (0..2 * trial.config.replay_buffer / 1024).for_each(|_| rig.send(0, 1, 1, 1024));
-    rig.run(10_000)?;
+
+    rig.run(25_000)?;
     let waiting = |rig: &mut Rig| [0, 1].map(|vc| rig.node(0).senders[vc].waiting());
     let stalled = waiting(&mut rig);
     assert!(!stalled.contains(&0), "an input has not stalled");

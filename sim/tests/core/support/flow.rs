@@ -1,32 +1,22 @@
 //! The delivery contract for one direction of one link, judged from the user's ports alone.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ttpgen_sim::harness::Packet;
-
-/// The most cycles by which an event may lag the packets that it counts.
-const EVENT_LAG: u64 = 16;
 
 struct Sent {
     data: Vec<u8>,
-    /// When its first piece was complete, from which on it belongs to a link.
-    joined: u64,
-    delivered: bool,
-    /// A reset allows it to be lost without a report.
-    excused: bool,
-}
 
-/// An unknown outcome for the `count` packets before one of those numbered `earliest..=latest`.
-#[derive(Clone, Copy)]
-struct Report {
-    count: usize,
-    earliest: usize,
-    latest: usize,
+    delivered: bool,
+    /// A report or a reset allows it to be lost.
+    excused: bool,
 }
 
 #[derive(Default)]
 pub struct Flow {
     sent: Vec<Sent>,
-    reports: Vec<Report>,
+
+    /// Packets before this one belong to a link: their first piece is complete.
+    joined: usize,
     /// The packet, and the byte in it, that should be delivered next.
     next: (usize, usize),
     /// Packets before this one can no longer be outstanding.
@@ -45,15 +35,15 @@ impl Flow {
     pub fn accept(&mut self, data: Vec<u8>) {
         self.sent.push(Sent {
             data,
-            joined: u64::MAX,
+
             delivered: false,
             excused: false,
         });
     }
 
     /// Its first piece is complete.
-    pub fn join(&mut self, cycle: u64) {
-        self.sent.last_mut().expect("it was accepted").joined = cycle;
+    pub fn join(&mut self) {
+        self.joined = self.sent.len();
     }
 
     /// `marks_pieces` is false if either end lacks the extensions.
@@ -128,27 +118,24 @@ impl Flow {
         self.endings += 1;
     }
 
-    /// The sender reported `count` packets as unknown.
-    pub fn report(&mut self, count: usize, cycle: u64) -> Result<()> {
-        let (earliest, latest) = (
-            self.joined_by(cycle.saturating_sub(EVENT_LAG)),
-            self.joined_by(cycle),
-        );
-        let outstanding = latest.saturating_sub(self.settled);
+    /// The sender reported its last `count` packets as unknown.
+    pub fn report(&mut self, count: usize) -> Result<()> {
+        let outstanding = self.joined.saturating_sub(self.settled);
         ensure!(
             count <= outstanding,
             "{count} packets were reported unknown, but at most {outstanding} were outstanding"
         );
-        self.reports.push(Report {
-            count,
-            earliest,
-            latest,
-        });
-        self.settled = self.settled.max(earliest);
-        self.doubtful = latest;
-        self.life_starts
-            .extend((earliest == latest).then_some(latest));
+        self.write_off(self.joined - count, self.joined);
         Ok(())
+    }
+
+    /// Ends the sender's life before packet `end`, with those from `first` on in doubt.
+    fn write_off(&mut self, first: usize, end: usize) {
+        self.sent[first..end]
+            .iter_mut()
+            .for_each(|sent| sent.excused = true);
+        (self.settled, self.doubtful) = (end, end);
+        self.life_starts.push(end);
     }
 
     /// `tx_idle` is high.
@@ -157,11 +144,7 @@ impl Flow {
     }
 
     pub fn reset_sender(&mut self) {
-        self.sent[self.settled..]
-            .iter_mut()
-            .for_each(|sent| sent.excused = true);
-        (self.settled, self.doubtful) = (self.sent.len(), self.sent.len());
-        self.life_starts.push(self.sent.len());
+        self.write_off(self.settled, self.sent.len());
         self.end();
     }
 
@@ -192,35 +175,20 @@ impl Flow {
             lives <= endings + 1,
             "{lives} lives were marked, but only {endings} ended"
         );
-        let mut reports = self.reports.clone();
-        for (index, sent) in self
+        if let Some(index) = self
             .sent
             .iter()
-            .enumerate()
-            .filter(|(_, sent)| !sent.delivered && !sent.excused)
+            .position(|sent| !sent.delivered && !sent.excused)
         {
-            let covers = |(original, left): &(&Report, &mut Report)| {
-                left.count > 0
-                    && index < original.latest
-                    && index + original.count >= original.earliest
-            };
-            let (_, report) = self.reports.iter().zip(&mut reports).find(covers).with_context(|| {
-                let reports: Vec<_> = self.reports.iter().map(|report| (report.count, report.latest)).collect();
-                format!(
-                    "packet {index} ({} bytes, accepted in cycle {}) was neither delivered nor reported; reports were (count, packets accepted) {reports:?}",
-                    sent.data.len(), sent.joined
-                )
-            })?;
-            report.count -= 1;
+            bail!(
+                "packet {index} was neither delivered nor reported; lives ended before {:?}",
+                self.life_starts
+            );
         }
         Ok(self.sent.iter().filter(|sent| !sent.delivered).count())
     }
 
     pub fn delivered(&self) -> usize {
         self.sent.iter().filter(|sent| sent.delivered).count()
-    }
-
-    fn joined_by(&self, cycle: u64) -> usize {
-        self.sent.partition_point(|sent| sent.joined <= cycle)
     }
 }

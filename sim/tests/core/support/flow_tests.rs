@@ -11,7 +11,7 @@ fn judge(story: &str) -> Result<usize> {
     let mut flow = Flow::default();
     for data in ["a", "b", "c", "de"] {
         flow.accept(data.into());
-        flow.join(0);
+        flow.join();
     }
     for step in story.chars() {
         let mut piece = Packet::default();
@@ -22,7 +22,7 @@ fn judge(story: &str) -> Result<usize> {
             'i' => flow.idle(),
             's' => flow.reset_sender(),
             'r' => flow.reset_receiver(1),
-            '1'..='9' => flow.report(step as usize - '0' as usize, 100)?,
+            '1'..='9' => flow.report(step as usize - '0' as usize)?,
             _ => flow.deliver(&piece, 1, true)?,
         }
     }

@@ -66,7 +66,7 @@ impl Scoreboard {
     pub fn watch(&mut self, nodes: &mut [Node], cycle: u64) -> Result<()> {
         for (core, node) in nodes.iter_mut().enumerate() {
             for vc in 0..node.senders.len() {
-                self.watch_input(core, vc, node, cycle);
+                self.watch_input(core, vc, node);
                 if let Some(piece) = node.readers[vc].packets.pop_front() {
                     let route = Route {
                         from: self.core_of(piece.peer)?,
@@ -88,7 +88,7 @@ impl Scoreboard {
         Ok(())
     }
 
-    fn watch_input(&mut self, from: usize, vc: usize, node: &Node, cycle: u64) {
+    fn watch_input(&mut self, from: usize, vc: usize, node: &Node) {
         let input = &mut self.inputs[from][vc];
         input.idle_for = if node.tx_idle(vc) {
             input.idle_for + 1
@@ -110,10 +110,7 @@ impl Scoreboard {
         }
         let in_first_piece = (1..self.config.max_payload).contains(&node.senders[vc].bytes_taken());
         if let Some(to) = input.joining.take_if(|_| !in_first_piece) {
-            self.flows
-                .entry(Route { from, to, vc })
-                .or_default()
-                .join(cycle);
+            self.flows.entry(Route { from, to, vc }).or_default().join();
         }
         if input.idle_for == IDLE_CYCLES {
             let flows = self
@@ -149,7 +146,7 @@ impl Scoreboard {
             .or_default();
         flow.end();
         if event.unknown > 0 {
-            flow.report(event.unknown as usize, cycle)?;
+            flow.report(event.unknown as usize)?;
             self.last_progress = cycle;
         }
         Ok(())
