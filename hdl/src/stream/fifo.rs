@@ -90,7 +90,7 @@ impl<T: Synth> Logic for Fifo<T> {
             }
         }
 
-        if self.commit.val() {
+        if self.commit.val() && !self.restart.val() {
             self.unread.next = self.head.q.val() != self.tail.q.val();
         } else {
             self.unread.next = self.head.q.val() != self.committed.q.val();
