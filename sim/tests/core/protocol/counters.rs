@@ -198,7 +198,11 @@ fn running_out(audit: &mut Audit) -> Result<()> {
         talk.send(Peer { node: 9, vc: 0 }, [1]);
         Ok(())
     })?;
-    audit.expect(&[("links_evicted", 1)], Talk::timeout)
+    // The packet must keep asking for an entry while it waits.
+    audit.expect(
+        &[("links_evicted", 1), ("stall_link_table", SOME)],
+        Talk::timeout,
+    )
 }
 
 /// It takes a replay buffer of many cells, and so a build of its own, to hold the link table up.
