@@ -43,13 +43,20 @@ pub(super) struct Recipe {
 
 impl Recipe {
     pub fn new(config: &Config, traced: bool) -> Result<Self> {
-        let bundle = Bundle::new(config)?;
+        Ok(Self::of(
+            Bundle::new(config)?.design(),
+            &config.name,
+            traced,
+        ))
+    }
+
+    pub fn of(design: &Design, prefix: &str, traced: bool) -> Self {
         let Design {
             top,
             modules,
             ports,
             ..
-        } = bundle.design();
+        } = design;
         let ports: Vec<_> = ports.iter().map(|port| port.name.clone()).collect();
         let mut files: Vec<_> = modules
             .iter()
@@ -59,20 +66,17 @@ impl Recipe {
 
         let mut arguments: Vec<_> = FLAGS.concat().into_iter().map(String::from).collect();
         arguments.extend(traced.then(|| "--trace".to_owned()));
-        arguments.push(format!(
-            "-D{}_RAM_COLLISION_JUNK",
-            config.name.to_uppercase()
-        ));
+        arguments.push(format!("-D{}_RAM_COLLISION_JUNK", prefix.to_uppercase()));
         arguments.extend(["--top-module".to_owned(), top.clone()]);
         arguments.extend(files.iter().map(|(name, _)| name.clone()));
 
         let list = ports.iter().map(|name| format!("PORT({name})\n")).collect();
         files.push(("ports.inc".to_owned(), list));
-        Ok(Self {
+        Self {
             ports,
             files,
             arguments,
-        })
+        }
     }
 
     /// The cache entry that holds [`LIBRARY`].

@@ -1,6 +1,7 @@
 //! The Verilated core, loaded into this process.
 
 mod build;
+mod part;
 mod port;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use ttpgen_spec::config::Config;
 use ttpgen_tools::CacheEntry;
 
 use build::{LIBRARY, Recipe};
+pub use part::{Part, PartModel};
 pub(crate) use port::Port;
 
 type Handle = *mut c_void;
@@ -46,19 +48,18 @@ impl Model {
         let mut slot = lock(&slot);
         match *slot {
             Some(model) => Ok(model),
-            None => Ok(slot.insert(Box::leak(Box::new(Self::load(config, traced)?)))),
+            None => Ok(slot.insert(Self::load(Recipe::new(config, traced)?)?)),
         }
     }
 
-    fn load(config: &Config, traced: bool) -> Result<Self> {
-        let recipe = Recipe::new(config, traced)?;
+    fn load(recipe: Recipe) -> Result<&'static Self> {
         let entry = recipe.build()?;
         let path = entry.path().join(LIBRARY);
         // SAFETY: the library was built from `shim.cpp`, whose functions have these types.
         unsafe {
             let library =
                 Library::new(&path).with_context(|| format!("cannot load {}", path.display()))?;
-            Ok(Self {
+            Ok(Box::leak(Box::new(Self {
                 new: *library.get(b"group_new")?,
                 free: *library.get(b"group_free")?,
                 port: *library.get(b"group_port")?,
@@ -66,7 +67,7 @@ impl Model {
                 ports: recipe.ports,
                 _library: library,
                 _entry: entry,
-            })
+            })))
         }
     }
 }
@@ -89,7 +90,22 @@ impl Group {
         seed: u64,
         wave: Option<&Path>,
     ) -> Result<Rc<Self>> {
-        let model = Model::get(config, wave.is_some())?;
+        Self::of(
+            Model::get(config, wave.is_some())?,
+            first,
+            count,
+            seed,
+            wave,
+        )
+    }
+
+    fn of(
+        model: &'static Model,
+        first: usize,
+        count: usize,
+        seed: u64,
+        wave: Option<&Path>,
+    ) -> Result<Rc<Self>> {
         let wave = wave.map(wave_name).transpose()?;
         // Verilator takes 0 to mean a different seed each time.
         let seed = (seed % c_int::MAX as u64) as c_int + 1;

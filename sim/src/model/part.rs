@@ -1,0 +1,102 @@
+//! Any other design under Verilator, driven port by port.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+use ttpgen_gen::verilog::{Design, Direction};
+
+use super::{Group, Model, Port, Recipe};
+
+const RESET_CYCLES: usize = 16;
+
+/// A compiled design. It stays loaded for good, so make one and share it.
+pub struct PartModel {
+    model: &'static Model,
+    inputs: Vec<String>,
+}
+
+impl PartModel {
+    /// Compiles `design`, which was emitted with `prefix`, unless the cache has it.
+    pub fn new(design: &Design, prefix: &str) -> Result<Self> {
+        let ports = design.ports.iter();
+        let inputs = ports.filter(|port| port.direction == Direction::Input);
+        Ok(Self {
+            model: Model::load(Recipe::of(design, prefix, false))?,
+            inputs: inputs.map(|port| port.name.clone()).collect(),
+        })
+    }
+
+    /// An instance in a random state, with every input at zero.
+    pub fn power_up(&self, seed: u64) -> Result<Part> {
+        let group = Group::of(self.model, 0, 1, seed, None)?;
+        let pins = group.pins(0);
+        let named = |name: &String| Ok((name.clone(), pins.port(name)?));
+        let ending = |end: &str| -> Result<Vec<Port>> {
+            let names = self.inputs.iter().filter(|name| name.ends_with(end));
+            names.map(|name| pins.port(name)).collect()
+        };
+        for name in &self.inputs {
+            pins.input(name)?;
+        }
+        Ok(Part {
+            ports: self.model.ports.iter().map(named).collect::<Result<_>>()?,
+            clocks: ending("clk")?,
+            resets: ending("rst")?,
+            group,
+        })
+    }
+}
+
+/// One instance, whose clocks all run together. Naming a port that it lacks panics.
+pub struct Part {
+    group: Rc<Group>,
+    ports: HashMap<String, Port>,
+    clocks: Vec<Port>,
+    resets: Vec<Port>,
+}
+
+impl Part {
+    /// Drives an input. The value must fit it.
+    pub fn set(&self, name: &str, value: impl Into<u64>) {
+        self.port(name).set(value.into().into());
+    }
+
+    /// The low 64 bits of a port, as of the last [`Self::tick`] or [`Self::settle`].
+    pub fn get(&self, name: &str) -> u64 {
+        self.port(name).get() as u64
+    }
+
+    /// Whether a port is other than zero.
+    pub fn is_high(&self, name: &str) -> bool {
+        self.get(name) != 0
+    }
+
+    /// Lets the outputs follow the inputs, without a rising edge.
+    pub fn settle(&self) {
+        self.clock(false);
+    }
+
+    /// One clock cycle.
+    pub fn tick(&self) {
+        self.settle();
+        self.clock(true);
+    }
+
+    /// Holds every reset for as long as a design may ask.
+    pub fn reset(&self) {
+        self.resets.iter().for_each(|reset| reset.drive(true));
+        (0..RESET_CYCLES).for_each(|_| self.tick());
+        self.resets.iter().for_each(|reset| reset.drive(false));
+    }
+
+    fn clock(&self, level: bool) {
+        self.clocks.iter().for_each(|clock| clock.drive(level));
+        self.group.clock(level, 0);
+    }
+
+    fn port(&self, name: &str) -> &Port {
+        let port = self.ports.get(name);
+        port.unwrap_or_else(|| panic!("the design has no port {name}"))
+    }
+}
