@@ -74,9 +74,9 @@ pub struct Llr<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub settings: Signal<In, LlrSettings>,
     /// Take the peer's INIT.
-    pub local: Signal<In, Bit>,
+    pub mode_local: Signal<In, Bit>,
     /// Send ours.
-    pub remote: Signal<In, Bit>,
+    pub mode_remote: Signal<In, Bit>,
     pub down: Signal<In, Bit>,
     pub sink: Sink<Flit<W, K>>,
     pub source: Source<Flit<W, K>>,
@@ -113,10 +113,10 @@ impl<const W: usize, const K: usize> Logic for Llr<W, K> {
         Sink::<Flit<W, K>>::link(&mut self.sink, &mut self.sender.sink);
         Source::<Flit<W, K>>::link(&mut self.source, &mut self.sender.source);
         self.sender.settings.next = self.settings.val();
-        self.sender.enabled.next = self.remote.val();
+        self.sender.enabled.next = self.mode_remote.val();
         self.sender.down.next = self.down.val();
         self.sender.message.next = self.heard.q.val();
-        self.receiver.enabled.next = self.local.val();
+        self.receiver.enabled.next = self.mode_local.val();
         self.receiver.arrival.next = self.arrival.val();
         self.receiver.message.next = self.heard.q.val();
         self.passed.next = self.receiver.passed.val();
