@@ -91,6 +91,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.links.settings.next = self.control.settings.val();
         self.links.now.next = self.timebase.now.val();
         self.links.silent.next = self.timebase.silent.val();
+        self.links.wary.next = self.timebase.wary.val();
         self.links.mac_down.next = self.layer.down.val();
         self.links.arrival.next = self.rx.arrival.val();
         self.links.roomy.next = self.rx.roomy.val();

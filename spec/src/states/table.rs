@@ -63,7 +63,7 @@ macro_rules! with_state_table {
             Quiet in Open | CloseRecd => [Doze];
             KeepAlive in Open => send Ack, [Doze];
 
-            // Waiting for credit. A repeated OPEN_ACK needs none, and draws an ACK or a NACK_NOLINK.
+            // Waiting on a live peer. A repeated OPEN_ACK needs no credit, and draws an ACK or a NACK_NOLINK.
             Probe in Open | CloseRecd => send OpenAck, [Doze];
             ProbeAnswer in Open | CloseRecd => [Heard];
             Starved in Open | CloseRecd => [Doze, Heard];

@@ -39,7 +39,8 @@ macro_rules! with_triggers {
                 Quiet,
                 /// As `Quiet`, but on a plain link that has sent data, `first_timeout` or more apart.
                 KeepAlive,
-                /// The timer ran out on an extended link that has payloads but no CBFC credit.
+                /// The timer ran out on an extended link that has payloads but no CBFC credit, or whose
+                /// peer has paused in the middle of a packet. Such a link is not idle.
                 Probe,
                 /// The same on a plain link, which has no frame to probe with. That credit is withheld
                 /// shows at least that the other end of the cable is alive.
@@ -100,7 +101,7 @@ macro_rules! with_triggers {
 
                 /// An ACK of ours for a payload that is outstanding.
                 Ack,
-                /// Any other ACK of ours, on a link that waits for credit.
+                /// Any other ACK of ours, on a link that is being probed.
                 ProbeAnswer,
                 /// Any other ACK of ours.
                 AckRepeat,

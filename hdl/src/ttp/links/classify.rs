@@ -21,6 +21,8 @@ pub struct Classify {
     close_unanswered: Signal<Local, Bit>,
     /// Nothing would be lost with the entry, and it has been quiet for a while.
     evictable: Signal<Local, Bit>,
+    /// The link waits for something that the peer may withhold for ever, so long as it is alive.
+    probing: Signal<Local, Bit>,
     nothing: Const<TriggerFlags>,
 }
 
@@ -32,11 +34,13 @@ impl Logic for Classify {
         self.marked.next = self.frame.val().marked;
         self.close_unanswered.next =
             self.state.val() == State::CloseSent && !self.session.val().answered;
+        self.probing.next = self.facts.val().starved || self.facts.val().interrupted;
         self.evictable.next = false;
         if !self.outbound.val().total.any() && !self.outbound.val().discarding {
             if self.state.val() == State::Open {
                 self.evictable.next = self.facts.val().drained
                     && !self.inbound.val().full
+                    && !self.facts.val().interrupted
                     && self.timer.val().backoff.any();
             } else if self.state.val() == State::OpenRecd {
                 self.evictable.next = self.timer.val().backoff >= 6;
@@ -139,8 +143,8 @@ impl Logic for Classify {
                 Opcode::Ack => {
                     self.trigger.next.ack = self.ours.val() && self.facts.val().gains;
                     if self.ours.val() && !self.facts.val().gains {
-                        self.trigger.next.probe_answer = self.facts.val().starved;
-                        self.trigger.next.ack_repeat = !self.facts.val().starved;
+                        self.trigger.next.probe_answer = self.probing.val();
+                        self.trigger.next.ack_repeat = !self.probing.val();
                     }
                     self.trigger.next.stray = self.marked.val() && !self.ours.val();
                 }
@@ -187,7 +191,9 @@ impl Logic for Classify {
                 Cause::Turn => self.trigger.next.data = self.facts.val().sendable,
                 Cause::Abort => self.trigger.next.abort = true,
                 Cause::Scan => {
-                    if self.facts.val().waiting && self.facts.val().past_give_up {
+                    if (self.facts.val().waiting || self.facts.val().interrupted)
+                        && self.facts.val().past_give_up
+                    {
                         self.trigger.next.give_up = true;
                     } else if self.inbound.val().full
                         && self.facts.val().roomy
@@ -201,7 +207,8 @@ impl Logic for Classify {
                         self.trigger.next.drained = true;
                     } else if self.state.val() == State::Open
                         && self.facts.val().drained
-                        && (self.session.val().close_wanted || self.facts.val().past_idle_close)
+                        && (self.session.val().close_wanted
+                            || (self.facts.val().past_idle_close && !self.facts.val().interrupted))
                     {
                         self.trigger.next.close = true;
                     } else if self.evictable.val() && self.facts.val().in_the_way {
@@ -212,7 +219,7 @@ impl Logic for Classify {
                             self.trigger.next.quiet = !self.facts.val().waiting
                                 && !self.outbound.val().scheduled
                                 && !self.outbound.val().discarding;
-                        } else if self.facts.val().starved {
+                        } else if self.probing.val() {
                             self.trigger.next.probe = self.session.val().extended;
                             self.trigger.next.starved = !self.session.val().extended;
                         } else if self.outbound.val().queued.any() {

@@ -15,6 +15,8 @@ pub struct Compare {
     pub at_rest: Signal<In, VcSet>,
     /// The VCs that have credit for a payload.
     pub allowed: Signal<In, VcSet>,
+    /// Extended handshakes are still ignored after reset.
+    pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
     pub frame: Signal<In, Frame>,
     pub session: Signal<In, Session>,
@@ -110,6 +112,9 @@ impl Logic for Compare {
         self.facts.next.sendable = self.has_credit.val()
             && self.outbound.val().cursor != self.outbound.val().queued
             && !(self.outbound.val().throttled && self.outbound.val().cursor.any());
+        self.facts.next.interrupted = self.state.val() == State::Open
+            && self.inbound.val().unfinished
+            && !self.outbound.val().queued.any();
         match self.state.val() {
             State::Closed => self.facts.next.waiting = self.outbound.val().total.any(),
             State::Open => self.facts.next.waiting = self.outbound.val().queued.any(),
@@ -135,6 +140,14 @@ impl Logic for Compare {
             && self.silence.val() > self.settings.val().idle_close;
 
         self.facts.next.at_rest = self.at_rest.val().get_bit(self.session.val().vc.index());
+        comment!(
+            "An OPEN that could not be answered yet has not been lost: it goes again as soon as it can."
+        );
+        if self.timer.val().premature && self.state.val() == State::OpenSent {
+            self.facts.next.expired = self.facts.val().expired || !self.wary.val();
+            self.facts.next.past_give_up = false;
+        }
+
         self.facts.next.roomy = self.roomy.val().get_bit(self.session.val().vc.index());
         self.facts.next.in_the_way = self.in_the_way.val().get_bit(self.session.val().vc.index());
     }

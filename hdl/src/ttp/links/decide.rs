@@ -15,6 +15,7 @@ pub struct Decide {
     pub clock: Signal<In, Domain>,
     pub settings: Signal<In, Settings>,
     pub now: Signal<In, Time>,
+    pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
     pub request: Signal<In, Request>,
     pub frame: Signal<In, Frame>,
@@ -114,6 +115,7 @@ impl Logic for Decide {
 
         self.timers.settings.next = self.settings.val();
         self.timers.now.next = self.now.val();
+        self.timers.wary.next = self.wary.val();
         self.timers.mac_down.next = self.mac_down.val();
         self.timers.request.next = self.request.val();
         self.timers.facts.next = self.facts.val();

@@ -35,6 +35,8 @@ pub struct Inbound {
     pub taken: Bits<8>,
     /// The peer was told that there is no room.
     pub full: Bit,
+    /// The last payload taken does not end its packet.
+    pub unfinished: Bit,
     /// The low bits of the last ID that the peer's CLOSE announced.
     pub final_id: Bits<11>,
 }
@@ -82,6 +84,8 @@ pub struct Timer {
     pub timing: Bit,
     /// The timer has run out since then.
     pub retried: Bit,
+    /// It was armed while extended handshakes were still ignored after reset.
+    pub premature: Bit,
 }
 
 /// The comparisons that the rest of a visit depends on.
@@ -119,6 +123,8 @@ pub struct Facts {
     pub sendable: Bit,
     /// The link has payloads, none under way, and no credit.
     pub starved: Bit,
+    /// The link has nothing to send, and the peer has paused in the middle of a packet.
+    pub interrupted: Bit,
     pub elapsed: ShortTime,
     pub expired: Bit,
     /// The timer runs for `first_timeout` or longer.

@@ -38,6 +38,7 @@ pub struct Links {
     pub settings: Signal<In, Settings>,
     pub now: Signal<In, Time>,
     pub silent: Signal<In, Bit>,
+    pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
 
     pub frames: Sink<Key>,
@@ -119,6 +120,7 @@ impl Logic for Links {
         self.entries.arrival.next = self.arrival.val();
         self.entries.settings.next = self.settings.val();
         self.entries.now.next = self.now.val();
+        self.entries.wary.next = self.wary.val();
         self.entries.mac_down.next = self.mac_down.val();
         self.entries.roomy.next = self.roomy.val();
         self.entries.in_the_way.next = self.evictor.in_the_way.val();

@@ -18,6 +18,7 @@ pub struct Table {
     pub clock: Signal<In, Domain>,
     pub settings: Signal<In, Settings>,
     pub now: Signal<In, Time>,
+    pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
     pub roomy: Signal<In, VcSet>,
     pub in_the_way: Signal<In, VcSet>,
@@ -125,6 +126,7 @@ impl Logic for Table {
         self.compare.settings.next = self.settings.val();
         self.compare.now.next = self.now.val();
         self.compare.allowed.next = self.allowed.val();
+        self.compare.wary.next = self.wary.val();
         self.compare.mac_down.next = self.mac_down.val();
         self.compare.roomy.next = self.roomy.val();
         self.compare.in_the_way.next = self.in_the_way.val();
@@ -145,6 +147,7 @@ impl Logic for Table {
         comment!("Update.");
         self.decide.settings.next = self.settings.val();
         self.decide.now.next = self.now.val();
+        self.decide.wary.next = self.wary.val();
         self.decide.mac_down.next = self.mac_down.val();
         self.decide.request.next = self.updating.q.val();
         self.decide.frame.next = self.updating_frame.q.val();

@@ -8,7 +8,8 @@ use crate::stream::{Address, ImageBeat, KeepMask, Sink, Source};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
-/// Turns headers and cells into frames, control frames first.
+/// Turns headers and cells into frames. Control frames go first, but only 15 in a row: the ACKs for
+/// a flood of tiny payloads can fill the wire.
 ///
 /// A frame starts a cycle after it is taken, and never pauses. While the MAC is down, frames are
 /// dropped instead, so that none grows old here. Reset cuts a frame short.
@@ -18,7 +19,7 @@ pub struct Framer<const W: usize, const K: usize> {
     pub local_mac: Signal<In, Bits<48>>,
     pub mac_down: Signal<In, Bit>,
     pub controls: Sink<Outgoing>,
-    /// A control frame is on its way to `controls`, and no payload may pass it.
+    /// A control frame is on its way to `controls`, and a payload should wait for it.
     pub control_coming: Signal<In, Bit>,
     pub payloads: Sink<Outgoing>,
     /// Goes with `payloads`.
@@ -49,6 +50,10 @@ pub struct Framer<const W: usize, const K: usize> {
     /// The payload starts four bytes before the end of a beat, so each beat takes from two words.
     word: Reg<Bits<W>>,
     previous_word: Reg<Bits<W>>,
+    /// Control frames that have gone while a payload waited.
+    passed_over: Reg<Bits<4>>,
+    payload_due: Signal<Local, Bit>,
+    takes_control: Signal<Local, Bit>,
     moves: Signal<Local, Bit>,
     starts: Signal<Local, Bit>,
     seam_beat: Const<Bits<8>>,
@@ -96,21 +101,30 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
             word,
             previous_word
         );
+        dff_setup!(self, clock, passed_over);
         clock!(self, clock, composer);
         self.moves.next = self.active.q.val() && self.flits.ready.val();
 
         comment!("Take the next frame.");
-        self.controls.ready.next = !self.active.q.val();
-        self.payloads.ready.next = !self.active.q.val() && !self.control_coming.val();
-        self.starts.next = (self.controls.valid.val() && self.controls.ready.val())
-            || (self.payloads.valid.val() && self.payloads.ready.val());
+        self.payload_due.next = self.passed_over.q.val().all() && self.payloads.valid.val();
+        self.controls.ready.next = !self.active.q.val() && !self.payload_due.val();
+        self.payloads.ready.next =
+            !self.active.q.val() && (!self.control_coming.val() || self.passed_over.q.val().all());
+        self.takes_control.next = self.controls.valid.val() && self.controls.ready.val();
+        if self.payloads.valid.val() && self.payloads.ready.val() {
+            self.passed_over.d.next = 0.into();
+        } else if self.payloads.valid.val() && self.takes_control.val() {
+            self.passed_over.d.next = self.passed_over.q.val() + 1;
+        }
+        self.starts.next =
+            self.takes_control.val() || (self.payloads.valid.val() && self.payloads.ready.val());
         self.dropped.next = self.starts.val() && self.mac_down.val();
         if !self.active.q.val() {
             self.active.d.next = self.starts.val() && !self.mac_down.val();
-            self.has_payload.d.next = !self.controls.valid.val();
+            self.has_payload.d.next = !self.takes_control.val();
             self.frame.d.next = self.payloads.data.val();
             self.piece.d.next = self.next_piece.val();
-            if self.controls.valid.val() {
+            if self.takes_control.val() {
                 self.frame.d.next = self.controls.data.val();
                 self.piece.d.next.last_byte = 0.into();
                 self.piece.d.next.more = false;

@@ -19,6 +19,9 @@ impl Logic for UpdateInbound {
         if self.action.val().learn || self.action.val().deliver {
             self.updated.next.last_id = self.frame.val().id;
         }
+        if self.action.val().deliver {
+            self.updated.next.unfinished = self.frame.val().more;
+        }
         if self.action.val().deliver && !self.old.val().taken.all() {
             self.updated.next.taken = self.old.val().taken + 1;
         }
@@ -33,6 +36,7 @@ impl Logic for UpdateInbound {
         }
         if self.action.val().start || self.action.val().follow {
             self.updated.next.taken = 0.into();
+            self.updated.next.unfinished = false;
             self.updated.next.full = false;
         }
     }

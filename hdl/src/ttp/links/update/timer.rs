@@ -12,6 +12,7 @@ use crate::ttp::types::*;
 pub struct UpdateTimer {
     pub settings: Signal<In, Settings>,
     pub now: Signal<In, Time>,
+    pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
     pub request: Signal<In, Request>,
     pub facts: Signal<In, Facts>,
@@ -89,8 +90,10 @@ impl Logic for UpdateTimer {
             || (self.action.val().transmit && !self.outbound.val().cursor.any())
         {
             self.updated.next.armed_at = self.now.val().get_bits::<20>(0);
+            self.updated.next.premature = self.wary.val() && self.settings.val().extensions;
         }
         if self.action.val().heard
+            || (self.action.val().retry && self.old.val().premature)
             || (self.request.val().cause == Cause::Append && !self.facts.val().waiting)
         {
             self.updated.next.heard_at = self.now.val();
