@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use ttpgen_spec::config::{Config, PRESETS, Sources};
+use ttpgen_spec::config::{Config, PRESETS, Sources, Top};
 
 const HEADING: &str = "Configuration";
 
@@ -58,6 +58,17 @@ impl ConfigOptions {
 
     pub fn resolve(&self) -> Result<Config> {
         Ok(self.overrides.over(self.config.clone()).resolve()?)
+    }
+
+    /// For a command that sends packets through the transport.
+    pub fn resolve_core(&self) -> Result<Config> {
+        let config = self.resolve()?;
+        ensure!(
+            config.top == Top::Core,
+            "this command runs the transport, which top = \"{}\" does not have; add --set top=core",
+            config.top.word()
+        );
+        Ok(config)
     }
 }
 

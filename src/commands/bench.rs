@@ -60,7 +60,7 @@ impl Args {
         if self.config.is_absent() {
             return Ok(presets);
         }
-        let config = self.config.resolve()?;
+        let config = self.config.resolve_core()?;
         let known = presets.into_iter().find(|(_, preset)| *preset == config);
         Ok(vec![known.unwrap_or(("custom".to_owned(), config))])
     }

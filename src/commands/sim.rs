@@ -116,7 +116,12 @@ impl Transfer {
         (options.duplicate, options.reorder) = (self.duplicate, self.reorder);
         (options.delay, options.seed) = (self.delay, self.seed);
         (options.pcap, options.wave) = (self.records.pcap, self.records.wave);
-        let report = transfer::run(&self.config.resolve()?, &self.file, &self.output, &options)?;
+        let report = transfer::run(
+            &self.config.resolve_core()?,
+            &self.file,
+            &self.output,
+            &options,
+        )?;
         if self.records.json {
             output::json(&report)
         } else {
@@ -132,7 +137,7 @@ impl Replay {
         (options.node, options.output, options.pcap, options.wave) =
             (self.node, self.output, pcap, wave);
         let show = |step| if json { Ok(()) } else { output::print(step) };
-        let report = replay::run(&self.config.resolve()?, &self.capture, &options, show)?;
+        let report = replay::run(&self.config.resolve_core()?, &self.capture, &options, show)?;
         if json {
             output::json(&report)
         } else {

@@ -22,7 +22,7 @@ pub struct Bundle {
 impl Bundle {
     /// Generates the core that `config` describes.
     pub fn new(config: &Config) -> Result<Self> {
-        let design = verilog::emit(ttpgen_hdl::core(config).as_ref(), &config.name)?;
+        let design = verilog::emit(ttpgen_hdl::top(config).as_ref(), &config.name)?;
         let mut files: Files = (design.modules.iter())
             .map(|module| (format!("rtl/{}.v", module.name), module.text.clone()))
             .collect();

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use askama::Template;
-use ttpgen_spec::config::{Config, Unit};
+use ttpgen_spec::config::{Carrier, Config, Top, Unit};
 
 use super::{Files, registers};
 use crate::verilog::{Design, Direction};
@@ -25,6 +25,8 @@ struct Readme<'a> {
     top: &'a str,
     config: &'a Config,
     ports: &'a [Port<'a>],
+    /// The MAC and the PCS have none, and nor do they have timers.
+    has_registers: bool,
 }
 
 #[derive(Template)]
@@ -49,13 +51,16 @@ pub fn render(design: &Design, config: &Config) -> Result<Files> {
         "# Every key of {top}, as ttpgen {VERSION} resolved it.\n{}",
         config.to_toml()
     );
-    Ok(Files::from([
-        (
-            "README.md".to_owned(),
-            Readme { top, config, ports }.render()?,
-        ),
+    let has_registers = !ttpgen_spec::registers::of(config).is_empty();
+    let readme = Readme {
+        top,
+        config,
+        ports,
+        has_registers,
+    };
+    let mut files = Files::from([
+        ("README.md".to_owned(), readme.render()?),
         (format!("{top}_instance.vh"), instance.render()?),
-        ("registers.md".to_owned(), registers::render(top, config)?),
         (format!("{top}.toml"), resolved),
         (
             "LICENSE-APACHE".to_owned(),
@@ -65,7 +70,36 @@ pub fn render(design: &Design, config: &Config) -> Result<Files> {
             "LICENSE-MIT".to_owned(),
             include_str!("../../LICENSE-MIT").to_owned(),
         ),
-    ]))
+    ]);
+    if has_registers {
+        files.insert("registers.md".to_owned(), registers::render(top, config)?);
+    }
+    Ok(files)
+}
+
+fn purpose(config: &Config) -> String {
+    let layer = match (config.link_llr, config.link_cbfc) {
+        (true, true) => "link-level retry and credit-based flow control",
+        (true, false) => "link-level retry",
+        (false, _) => "credit-based flow control",
+    };
+    match config.top {
+        Top::Core if config.has_link_layer() => {
+            format!("A reliable Ethernet transport (TTPoE), over {layer}.")
+        }
+        Top::Core => "A reliable Ethernet transport (TTPoE).".to_owned(),
+        Top::Link => format!("A link layer for any Ethernet frames, with {layer}."),
+        Top::Mac => "A 10G Ethernet MAC on 64-bit XGMII.".to_owned(),
+        Top::Pcs => "A 64b/66b PCS, between XGMII and a transceiver with a gearbox.".to_owned(),
+        Top::MacPcs => "A 10G Ethernet MAC and its 64b/66b PCS.".to_owned(),
+    }
+}
+
+fn wiring(config: &Config) -> &'static str {
+    match config.link_carrier {
+        Carrier::Framed => "Connect `m_axis_mac` and `s_axis_mac` to an Ethernet MAC",
+        Carrier::Ue => "Connect the `xgmii` ports to a stateless PCS, such as `top = \"pcs\"`",
+    }
 }
 
 fn ports(design: &Design) -> Vec<Port<'_>> {

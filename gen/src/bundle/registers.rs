@@ -2,7 +2,7 @@
 
 use askama::Template;
 use ttpgen_spec::config::Config;
-use ttpgen_spec::registers::{Access, COUNTERS, IDENTITY, LINKS, Register, SETTINGS};
+use ttpgen_spec::registers::{self, *};
 
 struct Page {
     title: &'static str,
@@ -31,6 +31,31 @@ const PAGES: &[Page] = &[
         about: "A write here is answered once it has taken effect.",
         registers: LINKS,
     },
+    Page {
+        title: "Link layer",
+        about: "How the link layer behaves, and how it is doing. Times are in clock cycles.",
+        registers: LAYER_SETTINGS,
+    },
+    Page {
+        title: "Link layer counters",
+        about: "Counts since reset, modulo 2^32.",
+        registers: LAYER_COUNTERS,
+    },
+    Page {
+        title: "Channels",
+        about: "How a frame's VC is chosen. Both ends must agree.",
+        registers: CHANNEL_SETTINGS,
+    },
+    Page {
+        title: "Maps",
+        about: "Each register has four entries of six bits, the first lowest. An entry is a VC.",
+        registers: CHANNEL_MAPS,
+    },
+    Page {
+        title: "Channel counters",
+        about: "Counts since reset, modulo 2^32.",
+        registers: CHANNEL_COUNTERS,
+    },
 ];
 
 #[derive(Template)]
@@ -38,16 +63,14 @@ const PAGES: &[Page] = &[
 struct Reference<'a> {
     top: &'a str,
     config: &'a Config,
-    pages: &'a [Page],
+    pages: Vec<&'a Page>,
 }
 
 pub fn render(top: &str, config: &Config) -> askama::Result<String> {
-    Reference {
-        top,
-        config,
-        pages: PAGES,
-    }
-    .render()
+    let present: Vec<_> = registers::of(config).iter().map(|each| each.name).collect();
+    let is_present = |page: &&Page| present.contains(&page.registers[0].name);
+    let pages = PAGES.iter().filter(is_present).collect();
+    Reference { top, config, pages }.render()
 }
 
 fn access(register: &Register) -> &'static str {
@@ -69,6 +92,24 @@ fn reset(register: &Register, config: &Config) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_reference_has_the_registers_of_its_top_and_no_others() {
+        for (settings, first, last) in [
+            (&[][..], "0x0", "0x3"),
+            (&["link.llr=true"], "0x0", "0x5"),
+            (&["link.llr=true", "top=link"], "0x4", "0x6"),
+        ] {
+            let config = Config::from_settings("10g", settings).unwrap();
+            let text = render("ttp", &config).unwrap();
+            let rows: Vec<_> = text
+                .lines()
+                .filter(|line| line.starts_with("| 0x"))
+                .collect();
+            assert_eq!(rows.len(), registers::of(&config).len());
+            assert_eq!((&rows[0][2..5], &rows[rows.len() - 1][2..5]), (first, last));
+        }
+    }
 
     #[test]
     fn every_register_is_listed_with_this_configurations_value() {

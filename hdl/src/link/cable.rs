@@ -21,6 +21,8 @@ pub struct Cable<const W: usize, const K: usize> {
     /// Nothing may be sent yet.
     pub silent: Signal<In, Bit>,
     pub returned: Vec<Signal<In, Credits>>,
+    /// Frames get through.
+    pub link_up: Signal<Out, Bit>,
     pub bus: Signal<In, Bus>,
     pub read_data: Signal<Out, Value>,
     pub busy: Signal<Out, Bit>,
@@ -67,6 +69,7 @@ impl<const W: usize, const K: usize> Logic for Cable<W, K> {
             for vc in 0..self.returned.len() {
                 self.engines[only].returned[vc].next = self.returned[vc].val();
             }
+            self.link_up.next = self.engines[only].link_up.val();
             self.read_data.next = self.engines[only].read_data.val();
             self.busy.next = self.engines[only].busy.val();
             self.framed[only].local_mac.next = self.local_mac.val();
@@ -84,6 +87,7 @@ impl<const W: usize, const K: usize> Logic for Cable<W, K> {
             self.service.flits.ready.next = self.outlet[only].sink.ready.val();
             self.cable_out[only].d.next = self.mac_down.val();
             self.service.down.next = self.cable_out[only].q.val();
+            self.link_up.next = !self.cable_out[only].q.val();
             self.service.arrival.next = self.blank.val();
             self.service.arrival.next.valid = self.from_mac.tvalid.val();
             self.service.arrival.next.data = self.from_mac.tdata.val();

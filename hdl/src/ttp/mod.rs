@@ -12,6 +12,8 @@ mod timebase;
 mod transport;
 mod tx;
 mod types;
+mod ue_core;
 
 pub use core::Core;
 pub use transport::Transport;
+pub use ue_core::Core as UeCore;

@@ -19,7 +19,7 @@ use ttpgen_tools::CacheEntry;
 
 use build::{LIBRARY, Recipe};
 pub use part::{Part, PartModel};
-pub(crate) use port::Port;
+pub use port::Port;
 
 type Handle = *mut c_void;
 
@@ -76,7 +76,7 @@ impl Model {
 static POWER_UP: Mutex<()> = Mutex::new(());
 
 /// Cores of one configuration, which share a clock and a waveform file.
-pub(crate) struct Group {
+pub struct Group {
     model: &'static Model,
     handle: Handle,
 }
@@ -140,12 +140,13 @@ impl Drop for Group {
 }
 
 /// The ports of one core.
-pub(crate) struct Pins {
+pub struct Pins {
     group: Rc<Group>,
     core: usize,
 }
 
 impl Pins {
+    /// The port of this name.
     pub fn port(&self, name: &str) -> Result<Port> {
         let Group { model, handle } = *self.group;
         let index = model.ports.iter().position(|port| port == name);

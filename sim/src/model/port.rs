@@ -10,7 +10,7 @@ const _: () = assert!(
 );
 
 /// A port of up to 128 bits. A value must fit it: Verilator does not mask what it is given.
-pub(crate) struct Port {
+pub struct Port {
     storage: *mut u8,
     bytes: usize,
     _group: Rc<Group>,
@@ -31,10 +31,12 @@ impl Port {
         }
     }
 
+    /// The size of its storage.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
+    /// Its value.
     #[inline]
     pub fn get(&self) -> u128 {
         // SAFETY: each arm reads exactly the port's size.
@@ -49,6 +51,7 @@ impl Port {
         }
     }
 
+    /// Drives an input.
     #[inline]
     pub fn set(&self, value: u128) {
         // SAFETY: each arm writes exactly the port's size.
@@ -63,12 +66,14 @@ impl Port {
         }
     }
 
+    /// The value of a one-bit port.
     #[inline]
     pub fn is_high(&self) -> bool {
         // SAFETY: every port has at least a byte.
         unsafe { *self.storage != 0 }
     }
 
+    /// Drives a one-bit input.
     #[inline]
     pub fn drive(&self, level: bool) {
         // SAFETY: every port has at least a byte.

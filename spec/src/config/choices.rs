@@ -41,6 +41,12 @@ choice! {
         Core = "core",
         /// The link layer alone, for any Ethernet frames.
         Link = "link",
+        /// A 10G MAC on XGMII.
+        Mac = "mac",
+        /// A 64b/66b PCS.
+        Pcs = "pcs",
+        /// Those two together.
+        MacPcs = "mac_pcs",
     }
 }
 

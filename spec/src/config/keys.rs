@@ -64,7 +64,8 @@ keys! {
     "name" => name: String = "ttp".to_owned(),
         Kind::Identifier;
 
-    /// What to generate: the transport (`NAME_core`), or the link layer alone (`NAME_link`).
+    /// What to generate: the transport, the link layer alone, or a 10G MAC and PCS, for which only
+    /// `name` matters. The module is called `NAME_TOP`.
     "top" => top: Top = Top::Core,
         Kind::Choice(Top::WORDS);
 

@@ -17,6 +17,10 @@ pub const SHORTEST_FRAME_BYTES: usize = 60;
 pub const PAUSE_FRAMES_HELD: usize = 4;
 /// The room for each.
 pub const PAUSE_FRAME_BYTES: usize = 64;
+/// Beats that `ttp_link` may write into a send buffer before the buffer's level shows them.
+pub const SEND_MARGIN_BEATS: usize = 8;
+/// The same for a receive buffer.
+pub const RECEIVE_MARGIN_BEATS: usize = 8;
 /// Bytes of the FCS, which a frame's cost includes.
 pub const FCS_BYTES: usize = 4;
 

@@ -1,6 +1,6 @@
 //! The link layer's buffers, credits and timers, worked out from the line rate and the cable.
 
-use super::{FCS_BYTES, MAX_CREDITS, MAX_VCS, PAUSE_FRAME_BYTES, PAUSE_FRAMES_HELD};
+use super::*;
 use crate::config::{Config, Top};
 use crate::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
 
@@ -9,8 +9,7 @@ const NS_PER_SECOND: u64 = 1_000_000_000;
 /// The transport has a label for every so many bytes of a receive buffer, so credits never promise
 /// more packets than it has labels.
 const SMALLEST_CREDIT: usize = 32;
-/// For the beats on their way into a send buffer.
-const SEND_MARGIN_BYTES: usize = 512;
+const WIDEST_BEAT_BYTES: usize = 16;
 /// Preamble, tag, FCS and gap.
 const FRAMING_BYTES: usize = 40;
 /// What the transport keeps out of its credits, in frames and in beats: a frame that was not
@@ -124,7 +123,7 @@ impl Plan {
 
     /// Size of each VC's send buffer in `ttp_link`, which stores one frame while it sends another.
     pub fn send_bytes(&self) -> usize {
-        (2 * self.max_frame + SEND_MARGIN_BYTES).next_power_of_two()
+        (2 * (self.max_frame + SEND_MARGIN_BEATS * WIDEST_BEAT_BYTES)).next_power_of_two()
     }
 }
 
@@ -148,7 +147,8 @@ impl Client {
                 vcs: config.link_vcs,
                 max_frame: config.link_max_frame,
                 frames_in_hand: 3,
-                uncredited: PAUSE_FRAMES_HELD * PAUSE_FRAME_BYTES,
+                uncredited: PAUSE_FRAMES_HELD * PAUSE_FRAME_BYTES
+                    + RECEIVE_MARGIN_BEATS * WIDEST_BEAT_BYTES,
             };
         }
         let max_frame = HEADER_BYTES + MAX_PAYLOAD_BYTES;

@@ -1,10 +1,12 @@
 //! The register map on `s_axil`: a 4 KiB page for each block, 32 bits a register.
 
+mod channels;
 mod link;
 mod transport;
 
 use std::time::Duration;
 
+pub use channels::*;
 pub use link::*;
 pub use transport::*;
 
@@ -47,6 +49,7 @@ impl Register {
     pub fn find(name: &str) -> Option<Self> {
         all()
             .chain(link_layer())
+            .chain(channels())
             .find(|register| register.name == name)
     }
 
@@ -60,7 +63,14 @@ impl Register {
 pub fn of(config: &Config) -> Vec<Register> {
     let transport = all().filter(|_| config.top == Top::Core);
     let layer = link_layer().filter(|_| config.has_link_layer());
-    transport.chain(layer).collect()
+    let alone = channels().filter(|_| config.top == Top::Link);
+    transport.chain(layer).chain(alone).collect()
+}
+
+fn channels() -> impl Iterator<Item = Register> {
+    [CHANNEL_SETTINGS, CHANNEL_MAPS, CHANNEL_COUNTERS]
+        .concat()
+        .into_iter()
 }
 
 /// Every register of the link layer.
@@ -104,7 +114,7 @@ mod tests {
 
     #[test]
     fn addresses_rise_and_reset_values_fit() {
-        let registers: Vec<_> = all().chain(link_layer()).collect();
+        let registers: Vec<_> = all().chain(link_layer()).chain(channels()).collect();
         assert!(registers.is_sorted_by(|low, high| low.address < high.address));
         let longest = ["max_frame_age=1 s", "give_up=60 s", "max_timeout=500 ms"];
         let config = Config::from_settings("10g", &longest).unwrap();

@@ -1,0 +1,46 @@
+//! Chooses the top module that a configuration asks for.
+
+use ttpgen_spec::config::{Carrier, Config, Top};
+
+use crate::link::alone::{FramedLink, UeLink};
+use crate::prelude::Block;
+use crate::ttp::{Core, UeCore};
+
+/// The module that `config.top` names.
+pub fn top(config: &Config) -> Box<dyn Block> {
+    match config.top {
+        Top::Core => core(config),
+        Top::Link => link(config),
+        Top::Mac => crate::mac(),
+        Top::Pcs => crate::pcs(),
+        Top::MacPcs => crate::mac_pcs(),
+    }
+}
+
+/// The whole transport, with the ports of `ttp_core`.
+pub fn core(config: &Config) -> Box<dyn Block> {
+    match config.vcs {
+        1 => core_with_vcs::<1>(config),
+        2 => core_with_vcs::<2>(config),
+        3 => core_with_vcs::<3>(config),
+        vcs => unreachable!("a configuration cannot have {vcs} VCs"),
+    }
+}
+
+fn core_with_vcs<const VCS: usize>(config: &Config) -> Box<dyn Block> {
+    match (config.link_carrier, config.data_width) {
+        (Carrier::Framed, 64) => Box::new(Core::<64, 8, VCS>::new(config)),
+        (Carrier::Framed, 128) => Box::new(Core::<128, 16, VCS>::new(config)),
+        (Carrier::Ue, 64) => Box::new(UeCore::<VCS>::new(config)),
+        other => unreachable!("a configuration cannot have {other:?}"),
+    }
+}
+
+fn link(config: &Config) -> Box<dyn Block> {
+    match (config.link_carrier, config.data_width) {
+        (Carrier::Framed, 64) => Box::new(FramedLink::<64, 8>::new(config)),
+        (Carrier::Framed, 128) => Box::new(FramedLink::<128, 16>::new(config)),
+        (Carrier::Ue, 64) => Box::new(UeLink::new(config)),
+        other => unreachable!("a configuration cannot have {other:?}"),
+    }
+}

@@ -1,0 +1,9 @@
+//! Two `ttp_link`s on one cable.
+
+mod cable;
+mod credits;
+mod delivery;
+mod end;
+mod frames;
+mod maps;
+mod pair;
