@@ -1,6 +1,6 @@
 # make          install missing tools, generate the default core, move a file through two of them
 # make test     run the tests
-# make lint     rustfmt and clippy
+# make lint     rustfmt, clippy and ruff
 # make bench    measure the simulated core against its goals
 # make synth    route the 10g-ecp5 preset and hold it to its goals
 # make tools    only install what is missing
@@ -14,6 +14,7 @@ TTPGEN := $(CARGO_TARGET_DIR)/release/ttpgen
 # The file that `make` sends: any will do, and this one is sure to be there.
 FILE ?= $(TTPGEN)
 SEEDS ?= 3
+RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
 
 .PHONY: demo test lint bench synth tools ttpgen compiler clean
 .NOTPARALLEL:
@@ -33,6 +34,9 @@ test: compiler
 lint: compiler
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	@test -x "$(RUFF)" || scripts/install-from-pypi ruff==0.17.8
+	"$(RUFF)" format --no-cache --check sim/tests
+	"$(RUFF)" check --no-cache sim/tests
 
 bench: tools
 	$(TTPGEN) bench

@@ -14,6 +14,8 @@ pub enum Tool {
     Nextpnr,
     /// The Icarus Verilog compiler.
     Icarus,
+    /// cocotb, whose Python must also have cocotbext-eth.
+    Cocotb,
 }
 
 pub(crate) struct Facts {
@@ -28,7 +30,13 @@ pub(crate) struct Facts {
 
 impl Tool {
     /// Every tool.
-    pub const ALL: &[Self] = &[Self::Verilator, Self::Yosys, Self::Nextpnr, Self::Icarus];
+    pub const ALL: &[Self] = &[
+        Self::Verilator,
+        Self::Yosys,
+        Self::Nextpnr,
+        Self::Icarus,
+        Self::Cocotb,
+    ];
 
     /// The usual name of its executable.
     pub fn program(self) -> &'static str {
@@ -73,6 +81,14 @@ impl Tool {
                 version_flag: "-V",
                 oldest: "11.0",
                 source: "`iverilog` from conda-forge or your distribution",
+            },
+            Self::Cocotb => Facts {
+                name: "cocotb",
+                purpose: "ttpgen's own tests",
+                programs: &["cocotb-config"],
+                version_flag: "--version",
+                oldest: "2.0",
+                source: "`cocotb` and `cocotbext-eth` from PyPI",
             },
         }
     }
