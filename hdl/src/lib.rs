@@ -40,3 +40,6 @@ pub fn mac_pcs() -> Box<dyn Block> {
 pub fn ue_carrier(config: &Config) -> Box<dyn Block> {
     Box::new(link::Ue::new(&ttpgen_spec::link::Plan::new(config)))
 }
+
+#[doc(hidden)]
+pub use ttp::Core;

@@ -8,9 +8,16 @@ use ttpgen_hdl::prelude::*;
 
 use crate::tools::{icarus, lint, text};
 
-const CYCLES: usize = 300;
-const RESET_CYCLES: usize = 2;
-const SECOND_RESET: usize = 200;
+/// How long a run is, and when the block is in reset.
+pub struct Schedule {
+    pub cycles: usize,
+    pub in_reset: fn(usize) -> bool,
+}
+
+const SHORT_RUN: Schedule = Schedule {
+    cycles: 300,
+    in_reset: |cycle| cycle < 2 || cycle == 200,
+};
 
 /// A repeatable source of stimulus.
 #[derive(Clone)]
@@ -52,14 +59,24 @@ pub fn lockstep<B: Block>(block: B, drive: impl Fn(&mut B, Domain, &mut Random))
 /// `lockstep`, with some Verilog directives before the design.
 pub fn lockstep_with<B: Block>(
     directives: &str,
+    block: B,
+    drive: impl Fn(&mut B, Domain, &mut Random),
+) -> Design {
+    lockstep_for(&SHORT_RUN, directives, block, drive)
+}
+
+/// `lockstep_with`, for a run of another length.
+pub fn lockstep_for<B: Block>(
+    schedule: &Schedule,
+    directives: &str,
     mut block: B,
     drive: impl Fn(&mut B, Domain, &mut Random),
 ) -> Design {
     let design = emit(&block, "dut").unwrap();
     let mut random = Random(0x9e37_79b9_7f4a_7c15);
     let mut steps = Vec::new();
-    for cycle in 0..CYCLES {
-        let rst = cycle < RESET_CYCLES || cycle == SECOND_RESET;
+    for cycle in 0..schedule.cycles {
+        let rst = (schedule.in_reset)(cycle);
         let before = random.clone();
         for clk in [false, true] {
             random = before.clone();
@@ -99,12 +116,24 @@ fn bench(design: &Design, steps: &[Vec<BigUint>]) -> String {
     text + "end\nendmodule\n"
 }
 
-/// Icarus may be unsure of storage that was never written, but only for the first half of the run.
+/// Whether `port` belongs to an AXI stream that offers nothing.
+fn is_idle(design: &Design, values: &[BigUint], port: &Port) -> bool {
+    let Some((stream, _)) = port.name.rsplit_once("_t") else {
+        return false;
+    };
+    let valid = format!("{stream}_tvalid");
+    let mut ports = design.ports.iter().zip(values);
+    port.name != valid && ports.any(|(other, value)| other.name == valid && *value == BigUint::ZERO)
+}
+
+/// Icarus may be unsure of storage that was never written, but only for the first half of the run,
+/// or on an idle stream.
 fn compare(design: &Design, steps: &[Vec<BigUint>], shown: &str) {
     assert_eq!(shown.lines().count(), steps.len(), "{shown}");
     for (step, (values, line)) in steps.iter().zip(shown.lines()).enumerate() {
         for ((port, rust), verilog) in design.ports.iter().zip(values).zip(line.split(' ')) {
-            let is_excused = verilog.contains('x') && step < steps.len() / 2;
+            let is_excused =
+                verilog.contains('x') && (step < steps.len() / 2 || is_idle(design, values, port));
             assert!(
                 is_excused || verilog == format!("{rust:00$b}", port.width),
                 "{}\nin cycle {}, `{}` is {rust:b} in Rust and {verilog} in Verilog; all ports: {line}",

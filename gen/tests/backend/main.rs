@@ -9,3 +9,4 @@ mod sources;
 mod statements;
 mod storage;
 mod tools;
+mod whole_core;

@@ -7,6 +7,8 @@ at_both_widths!(
     a_flood_of_tiny_packets_meets_a_stalled_reader,
     a_released_reader_is_served_promptly,
     a_sender_that_stops_inside_a_packet_blocks_no_other,
+    a_link_is_not_idle_while_its_peer_is_inside_a_packet,
+    a_flood_of_acknowledgements_lets_payloads_through,
 );
 
 /// No peer reads VC 0 or 1. In core 0 the first takes the table, and the second the replay buffer.
@@ -116,4 +118,37 @@ fn a_sender_that_stops_inside_a_packet_blocks_no_other(trial: &mut Trial) -> Res
         rig.finish_unbroken()?;
     }
     Ok(())
+}
+
+/// A close would keep the other direction waiting for the end of that packet.
+fn a_link_is_not_idle_while_its_peer_is_inside_a_packet(trial: &mut Trial) -> Result<()> {
+    let mut rig = Rig::new(trial, 2)?;
+    rig.lab.write(1, "idle_close", 100)?;
+    rig.send(0, 1, 0, 50_000);
+    while rig.lab.read(1, "rx_payloads")? == 0 {
+        rig.run(100)?;
+    }
+    rig.node(0).senders[0].pace = Pace::Never;
+    rig.run(GIVE_UP * TICK * 5 / 4)?;
+    rig.send(1, 0, 0, 64);
+    rig.run_until("the other direction", |rig| {
+        rig.board.delivered(1, 0, 0) == 1
+    })?;
+    rig.lab.write(1, "idle_close", 0)?;
+    rig.node(0).senders[0].pace = Pace::Always;
+    rig.finish_unbroken()
+}
+
+/// An ACK is as long as the shortest payload frame, so the ACKs for those fill the wire.
+fn a_flood_of_acknowledgements_lets_payloads_through(trial: &mut Trial) -> Result<()> {
+    const FLOOD: usize = 4_000;
+    let mut rig = Rig::new(trial, 2)?;
+    (0..FLOOD).for_each(|_| rig.send(0, 1, 0, 1));
+    rig.run_until("the flood", |rig| rig.board.delivered(0, 1, 0) > 200)?;
+    (0..10).for_each(|_| rig.send(1, 0, 1, 1024));
+    rig.run_until("the other direction", |rig| {
+        rig.board.delivered(1, 0, 1) == 10
+    })?;
+    assert!(rig.board.delivered(0, 1, 0) < FLOOD / 2);
+    rig.finish_unbroken()
 }

@@ -81,6 +81,7 @@ fn marked_handshakes_wait_for_a_second_frame_age(trial: &mut Trial) -> Result<()
     assert_eq!(talk.say(Open, 4, 4)?, []);
     assert_eq!((talk.reports(), talk.get("rx_after_reset")?), (vec![], 2));
     talk.lab.run(AGE * TICK)?;
+    assert_eq!(talk.hear()?, [(Open, 1, 1)]);
     assert_eq!(talk.say(OpenAck, 5, 1)?, [(Ack, 0, 4), (Payload, 2, 0)]);
     assert_eq!(talk.reports(), [(Up, 0)]);
     Ok(())

@@ -7,7 +7,7 @@ mod verdict;
 use ttpgen_spec::states::{State, Trigger, cell};
 
 use crate::support::*;
-use scenes::{Stimulus, is_possible, past};
+use scenes::{Stimulus, is_possible, needs_credits, past};
 use stage::{Past, Stage};
 use verdict::{Outcome, judge};
 
@@ -21,7 +21,7 @@ fn every_cell_does_what_the_table_says(trial: &mut Trial) -> Result<()> {
     for &state in State::ALL {
         for &trigger in Trigger::ALL
             .iter()
-            .filter(|&&trigger| cell(state, trigger).is_some())
+            .filter(|&&trigger| cell(state, trigger).is_some() && !needs_credits(state, trigger))
         {
             let peers: Vec<_> = [false, true]
                 .into_iter()

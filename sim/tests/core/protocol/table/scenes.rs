@@ -26,6 +26,15 @@ pub struct Scene {
     pub triggers: Vec<Trigger>,
 }
 
+/// Whether only a link that waits for CBFC credit gets to this cell. The link layer's tests see to those.
+pub fn needs_credits(state: State, trigger: Trigger) -> bool {
+    use Trigger::*;
+    matches!(
+        (trigger, state),
+        (Starved, _) | (Probe | ProbeAnswer, State::CloseRecd)
+    )
+}
+
 /// Whether the trigger can meet a link with such a peer in this state.
 pub fn is_possible(state: State, trigger: Trigger, extended: bool) -> bool {
     use Trigger::*;
@@ -34,7 +43,7 @@ pub fn is_possible(state: State, trigger: Trigger, extended: bool) -> bool {
         // A plain link passes through OPEN_RECD by itself, in a few cycles.
         (OpenPlain | CloseAbort, State::OpenRecd) => !extended,
         (_, State::OpenRecd) => extended,
-        (OpenOffer | OpenAckOffer, _) => extended,
+        (OpenOffer | OpenAckOffer | Probe | ProbeAnswer, _) => extended,
         (OpenPlain | OpenAgain | OpenAckPlain | OpenAckKnown | OpenAckBlind, _) => !extended,
         (KeepAlive | NoLinkEarly | CloseAbort, _) | (CloseDone, State::OpenSent) => !extended,
         _ => true,
@@ -79,7 +88,7 @@ impl Stage {
             Data if state == State::CloseRecd => Stimulus::RestOfPacket,
             Open | Data => Stimulus::Packet,
             Evict => Stimulus::FillTable,
-            Replay | Timeout | Quiet | KeepAlive => Stimulus::Timeout,
+            Replay | Timeout | Quiet | KeepAlive | Probe => Stimulus::Timeout,
             Room => Stimulus::FreeReader,
             _ => Stimulus::Frame(self.frame_for(state, trigger)),
         };
@@ -122,6 +131,12 @@ impl Stage {
                     self.last += 1;
                     self.talk.say(Opcode::Payload, self.last, 0)?;
                 }
+            }
+            Probe | ProbeAnswer => {
+                self.last += 1;
+                let mut piece = self.talk.frame(Opcode::Payload, self.last, 0);
+                piece.extension.as_mut().context("a plain piece")?.more = true;
+                self.talk.say_frame(piece)?;
             }
             KeepAlive => {
                 self.talk.set("first_timeout", 1)?;
@@ -174,13 +189,13 @@ impl Stage {
                 };
             }
             Ack => (Opcode::Ack, 0, retired + 1),
-            AckRepeat => (Opcode::Ack, 0, retired),
+            AckRepeat | ProbeAnswer => (Opcode::Ack, 0, retired),
             Nack => (Opcode::Nack, 0, retired + 2),
             NackRepeat => (Opcode::Nack, 0, retired + 1),
             NackFull => (Opcode::NackFull, 0, last),
             NoLink | NoLinkEarly => (Opcode::NackNoLink, 0, retired + 1),
             Abort | GiveUp | Open | Close | Evict | Data | Replay | Timeout | Room | Quiet
-            | KeepAlive => {
+            | KeepAlive | Probe | Starved => {
                 unreachable!("{trigger:?} is not a frame")
             }
         };
