@@ -1,6 +1,7 @@
 # make          install missing tools, generate the default core, move a file through two of them
 # make test     run the tests
 # make lint     rustfmt and clippy
+# make package  check that every crate builds from its package
 # make bench    measure the simulated core against its goals
 # make synth    route the 10g-ecp5 preset and hold it to its goals
 # make tools    only install what is missing
@@ -15,7 +16,7 @@ TTPGEN := $(CARGO_TARGET_DIR)/release/ttpgen
 FILE ?= $(TTPGEN)
 SEEDS ?= 3
 
-.PHONY: demo test lint bench synth tools ttpgen compiler clean
+.PHONY: demo test lint package bench synth tools ttpgen compiler clean
 .NOTPARALLEL:
 
 demo: tools
@@ -33,6 +34,11 @@ test: compiler
 lint: compiler
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+
+# In a new folder each time, or cargo would build against the crates that it packaged last time.
+package: compiler
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+		$(CARGO) package --locked --workspace --allow-dirty --target-dir "$$dir"
 
 bench: tools
 	$(TTPGEN) bench
