@@ -1,6 +1,6 @@
 //! Reads pcap and pcapng files, and writes pcap.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufWriter, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,7 +10,7 @@ use pcap_file::DataLink;
 use pcap_file::pcap::{PcapHeader, PcapPacket, PcapReader, PcapTsResolution, PcapWriter};
 use pcap_file::pcapng::{Block, PcapNgReader};
 
-use crate::files::cannot_write;
+use crate::files::{cannot_read, cannot_write};
 
 const PCAPNG_MAGIC: [u8; 4] = [0x0a, 0x0d, 0x0d, 0x0a];
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -29,9 +29,14 @@ pub struct Captured<'a> {
 /// Hands each frame of a pcap or pcapng file to `visit`, in order.
 pub fn read_capture(path: &Path, mut visit: impl FnMut(Captured) -> Result<()>) -> Result<()> {
     let name = path.display();
+    let facts = fs::metadata(path).with_context(|| cannot_read(path))?;
+    ensure!(
+        facts.is_file(),
+        "{name} is not a regular file\n  remedy: save the capture to one, since it is read more than once"
+    );
     let mut magic = Vec::new();
-    let open = || File::open(path).with_context(|| format!("cannot read {name}"));
-    (open()?.take(4).read_to_end(&mut magic)).with_context(|| format!("cannot read {name}"))?;
+    let open = || File::open(path).with_context(|| cannot_read(path));
+    (open()?.take(4).read_to_end(&mut magic)).with_context(|| cannot_read(path))?;
     ensure!(
         !magic.starts_with(&GZIP_MAGIC),
         "{name} is compressed\n  remedy: unpack it with gunzip"

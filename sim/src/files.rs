@@ -8,6 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
 
+pub(crate) fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
 pub(crate) fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
@@ -78,6 +82,8 @@ impl Output {
         // Write through a symbolic link instead of replacing it.
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let permissions = existing.map_or(Permissions::from_mode(0o666), |file| file.permissions());
+        // A missing folder is better explained by the system than by `tempfile`.
+        fs::metadata(folder_of(&path)).with_context(|| cannot_write(&path))?;
         let draft = (tempfile::Builder::new()
             .prefix(".ttpgen-")
             .permissions(permissions))

@@ -241,6 +241,7 @@ fn a_capture_that_cannot_be_replayed_is_explained() -> Result<()> {
     for (capture, reason) in [
         (desk.at("in"), "not a pcap or pcapng file"),
         (desk.at("absent"), "cannot read"),
+        (desk.at("."), "not a regular file"),
         (desk.at("short"), "cut short after frame 2"),
         (desk.at("bare"), "holds no frames"),
         (desk.at("cooked"), "not Ethernet"),

@@ -1,4 +1,4 @@
-//! IDs that cross 2^32.
+//! IDs and timers that wrap.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -6,7 +6,11 @@ use std::rc::Rc;
 use crate::faults::HOSTILE;
 use crate::support::*;
 
-at_both_widths!(ids_wrap_unnoticed_on_a_perfect_wire, ids_wrap_under_faults);
+at_both_widths!(
+    ids_wrap_unnoticed_on_a_perfect_wire,
+    ids_wrap_under_faults,
+    timers_wrap_under_faults
+);
 
 /// Sends both ways from IDs just short of 2^32, and checks that they did wrap.
 fn cross_the_wrap(trial: &mut Trial, faults: Faults) -> Result<(Rig, Vec<Frame>)> {
@@ -53,4 +57,27 @@ fn ids_wrap_under_faults(trial: &mut Trial) -> Result<()> {
         )
         .map(drop)
     })
+}
+
+/// A resend timer keeps 20 bits of the time. Ticks of one cycle bring that near its wrap.
+fn timers_wrap_under_faults(trial: &mut Trial) -> Result<()> {
+    const WRAP: u64 = 1 << 20;
+    let mut rig = Rig::new(trial, 2)?;
+    rig.exchange(trial, 0, 1, 1);
+    rig.finish_unbroken()?;
+    rig.lab.set_all("tick_cycles", 1)?;
+    rig.run(WRAP - rig.lab.cycle() / TICK - 500)?;
+    rig.lab.set_all("tick_cycles", TICK)?;
+    let start = rig.lab.cycle();
+    rig.lab.wire.set_faults(Faults {
+        loss: 0.2,
+        ..HOSTILE
+    });
+    rig.exchange(trial, 0, 1, 20);
+    rig.finish_unbroken()?;
+    assert!(
+        rig.lab.cycle() - start > 1_000 * TICK,
+        "the traffic ended before the wrap"
+    );
+    Ok(())
 }
