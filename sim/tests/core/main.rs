@@ -7,6 +7,7 @@
 mod support;
 
 mod captures;
+mod chaos;
 mod closing;
 mod commands;
 mod corners;

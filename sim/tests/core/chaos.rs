@@ -1,0 +1,55 @@
+//! Everything at once, among more peers than a table holds.
+
+use crate::corners::smallest;
+use crate::faults::HOSTILE;
+use crate::support::*;
+
+at_both_widths!(the_contract_holds_through_any_mix_of_trouble);
+
+fn the_contract_holds_through_any_mix_of_trouble(trial: &mut Trial) -> Result<()> {
+    storm(trial, 7)?;
+    if trial.config.data_width == 64 {
+        trial.config = smallest();
+        storm(trial, 6).context("in the smallest core")?;
+    }
+    Ok(())
+}
+
+fn storm(trial: &mut Trial, cores: usize) -> Result<()> {
+    let (vcs, shrink) = (trial.config.vcs, 1024 / trial.config.max_payload);
+    assert!((cores - 1) * vcs > trial.config.max_links);
+    let mut rig = Rig::new(trial, cores)?;
+    // Short enough for some cuts to outlast it.
+    rig.lab.set_all("give_up", 4 * MAX_TIMEOUT)?;
+    rig.lab.set_all("idle_close", 2 * MAX_TIMEOUT)?;
+    rig.lab.wire.set_faults(HOSTILE);
+    for _ in 0..1_500 {
+        let core = trial.rng.usize(..cores);
+        let (peer, vc) = (
+            (core + trial.rng.usize(1..cores)) % cores,
+            trial.rng.usize(..vcs),
+        );
+        match trial.rng.u8(..200) {
+            0..2 => rig.reset(core),
+            2..8 => rig.abort(core, peer, vc)?,
+            8..24 => rig.close(core, peer, vc)?,
+            24..30 => rig.stall_at_random(),
+            30..32 => rig.lab.wire.set_cut(core, true),
+            32..44 => rig.lab.wire.set_cut(core, false),
+            _ => (0..trial.rng.usize(1..4))
+                .for_each(|_| rig.send(core, peer, vc, trial.length().div_ceil(shrink))),
+        }
+        rig.run(trial.rng.u64(..150))?;
+    }
+    (0..cores).for_each(|core| rig.lab.wire.set_cut(core, false));
+    rig.finish()?;
+
+    // Once the old links have idled out, nothing of the storm may be left.
+    rig.lab.wire.set_faults(Faults::default());
+    rig.run(8 * MAX_TIMEOUT * TICK)?;
+    let lost = rig.finish()?;
+    assert!(lost > 0);
+    (1..cores).for_each(|peer| rig.exchange(trial, 0, peer, 1));
+    assert_eq!(rig.finish()?, lost);
+    Ok(())
+}
