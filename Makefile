@@ -1,6 +1,7 @@
 # make          install missing tools, generate the default core, move a file through two of them
 # make test     run the tests
 # make lint     rustfmt, clippy and ruff
+# make package  check that every crate builds from its package
 # make bench    measure the simulated core against its goals
 # make synth    route the 10g-ecp5 preset and hold it to its goals
 # make tools    only install what is missing
@@ -16,7 +17,7 @@ FILE ?= $(TTPGEN)
 SEEDS ?= 3
 RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
 
-.PHONY: demo test lint bench synth tools ttpgen compiler clean
+.PHONY: demo test lint package bench synth tools ttpgen compiler clean
 .NOTPARALLEL:
 
 demo: tools
@@ -37,6 +38,11 @@ lint: compiler
 	@test -x "$(RUFF)" || scripts/install-from-pypi ruff==0.17.8
 	"$(RUFF)" format --no-cache --check sim/tests
 	"$(RUFF)" check --no-cache sim/tests
+
+# In a new folder each time, or cargo would build against the crates that it packaged last time.
+package: compiler
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+		$(CARGO) package --locked --workspace --allow-dirty --target-dir "$$dir"
 
 bench: tools
 	$(TTPGEN) bench
