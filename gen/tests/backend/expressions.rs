@@ -87,7 +87,7 @@ agree! { offsets_may_vary, |self|
     lane: Bits<8> = self.w.val().get_bits::<8>(self.n.val().index() * 8);
     odd_lane: Bits<24> = self.w.val().get_bits::<24>(self.n.val().index() * 24 + 3);
     replaced: Bits<8> = self.a.val().replace_bit(self.n.val().index(), self.x.val());
-    set: Bits<8> = self.a.val().replace_bit(self.n.val().index(), true);
+    with_one: Bits<8> = self.a.val().replace_bit(self.n.val().index(), true);
     left: Bits<8> = self.a.val() << self.b.val();
     right: Bits<12> = bit_cast::<12, 8>(self.a.val()) >> self.n.val();
     one_hot: Bits<8> = bit_cast::<8, 64>(1 << self.n.val());

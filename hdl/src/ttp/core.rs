@@ -13,6 +13,7 @@ use crate::stream::{EventsOut, FramesIn, FramesOut, PacketsIn, PacketsOut};
 /// One clock. Reset is synchronous, takes 16 cycles, and forgets every link and packet. No output
 /// depends on an input of the same cycle. Only the streams of packets and frames, `local_mac`,
 /// `clk` and `rst` are needed: every other input may be tied to zero.
+#[doc(hidden)]
 #[derive(Module, Default)]
 pub struct Core<const W: usize, const K: usize, const VCS: usize> {
     pub clock: Signal<In, Domain>,
@@ -41,6 +42,7 @@ pub struct Core<const W: usize, const K: usize, const VCS: usize> {
     cable: Cable<W, K>,
 }
 
+#[doc(hidden)]
 impl<const W: usize, const K: usize, const VCS: usize> Core<W, K, VCS> {
     pub fn new(config: &Config) -> Self {
         Self {
