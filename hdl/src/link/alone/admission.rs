@@ -91,7 +91,9 @@ impl<const W: usize, const K: usize> Logic for Admission<W, K> {
         self.stored.d.next.data = self.kept.val();
         self.stored.d.next.last = self.offer.val().last;
         self.stored.d.next.top = self.keep.top.val();
-        if self.offer.val().index == self.shortest_index.val()
+        if !self.offer.val().last {
+            self.stored.d.next.top = bits::<6>((K - 1) as u64);
+        } else if self.offer.val().index == self.shortest_index.val()
             && self.keep.top.val() < self.shortest_top.val()
         {
             self.stored.d.next.top = self.shortest_top.val();
