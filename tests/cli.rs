@@ -35,6 +35,56 @@ fn check_explains_the_default_core() {
 }
 
 #[test]
+fn check_explains_the_link_layer() {
+    let scratch = Scratch::new();
+    let transcript = [
+        "",
+        "--set top=link",
+        "--set top=link --set link.carrier=ue --set link.cable=2km --set link.shared_credits=true --set link.lossless=1-3",
+    ]
+    .map(|settings| {
+        let line = format!("check --set link.llr=true --set link.cbfc=true {settings}");
+        let report = scratch.succeed(&line);
+        let figures = report.splitn(3, "\n\n").last().unwrap();
+        format!("$ ttpgen {}\n{figures}", line.trim_end())
+    });
+    assert_snapshot!(transcript.join("\n"));
+}
+
+#[test]
+fn an_impossible_link_layer_is_explained() {
+    let scratch = Scratch::new();
+    let transcript = [
+        "top = 'lnk'",
+        "top = 'link'",
+        "link.carrier = 'ue'",
+        "data_width = 128\n[link]\nllr = true\ncarrier = 'ue'",
+        "clock = '200 MHz'\n[link]\nllr = true\ncarrier = 'ue'",
+        "link.cable = 10",
+        "link.lossless = 255",
+        "[link]\ncbfc = true\nlossless = [0, 3]",
+        "[link]\ncbfc = true\ncredits = 100",
+        "[link]\ncbfc = true\ncredits = 16000\ncredit_size = 512",
+        "[link]\nllr = true\ncable = '1 km'\nreplay_timeout = '10 us'",
+        "top = 'link'\n[link]\nllr = true\nmax_frame = 9000\nreplay_buffer = '16 KiB'",
+    ]
+    .map(|text| {
+        scratch.write("ttp.toml", text);
+        format!("{text}\n{}", scratch.fail("check ttp.toml"))
+    });
+    assert_snapshot!(transcript.join("\n"));
+}
+
+#[test]
+fn sim_and_bench_need_the_transport() {
+    let scratch = Scratch::new();
+    for command in ["sim transfer in -o out", "sim replay in.pcap", "bench"] {
+        let complaint = scratch.fail(&format!("{command} --set top=mac"));
+        assert!(complaint.contains("top = \"mac\" does not"), "{complaint}");
+    }
+}
+
+#[test]
 fn check_follows_the_configuration() {
     let settings = "--set line_rate=1G --set max_payload=256 --set replay_buffer=8KiB --set vcs=2";
     let json = Scratch::new().succeed(&format!("check --json {settings}"));

@@ -61,10 +61,10 @@ fn an_edit_is_lost_only_by_force() {
     assert_eq!(scratch.read("core/rtl/ttp_core.v"), generated);
 }
 
-#[test]
-fn the_readme_names_every_file_and_the_ports_stay_as_they_are() {
+/// The ports that a folder's README lists. It must name every file too.
+fn ports(settings: &str) -> String {
     let scratch = Scratch::new();
-    scratch.succeed("generate -o core");
+    scratch.succeed(&format!("generate {settings} -o core"));
     let readme = scratch.read("core/README.md");
     for entry in fs::read_dir(scratch.path("core")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
@@ -82,13 +82,42 @@ fn the_readme_names_every_file_and_the_ports_stay_as_they_are() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    assert_snapshot!(
-        "ports",
-        table
+    let rows: Vec<_> = table.lines().skip(2).map(port).collect();
+    rows.join("\n")
+}
+
+#[test]
+fn the_readme_names_every_file_and_the_ports_stay_as_they_are() {
+    let plain = ports("");
+    assert_snapshot!("ports", plain);
+    assert_eq!(ports("--set link.llr=true --set link.cbfc=true"), plain);
+
+    let on_xgmii = ports("--set link.llr=true --set link.carrier=ue");
+    let common = |ports: &str| {
+        let is_common = |port: &&str| !port.contains("xgmii") && !port.contains("mac_");
+        ports
             .lines()
-            .skip(2)
-            .map(port)
+            .filter(is_common)
             .collect::<Vec<_>>()
             .join("\n")
-    );
+    };
+    assert_eq!(common(&on_xgmii), common(&plain));
+}
+
+#[test]
+fn the_other_tops_have_their_own_ports() {
+    let link = "--set top=link --set link.vcs=2 --set link.llr=true";
+    assert_snapshot!("link_ports", ports(link));
+    assert!(ports(&format!("{link} --set link.carrier=ue")).contains("xgmii_rxc in 8"));
+    for (top, has_frames, has_serdes) in [
+        ("mac", true, false),
+        ("pcs", false, true),
+        ("mac_pcs", true, true),
+    ] {
+        let ports = ports(&format!("--set top={top}"));
+        assert_eq!(
+            (ports.contains("tdata"), ports.contains("serdes")),
+            (has_frames, has_serdes)
+        );
+    }
 }

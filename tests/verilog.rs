@@ -11,6 +11,8 @@ use ttpgen_tools::{Tool, run};
 /// Yosys's warnings become errors, and a latch, a loop or a second driver fails the check.
 const YOSYS_CHECKS: &str = "proc; flatten; check -assert; select -assert-none t:$*latch*";
 
+const BOTH: &str = "--set link.llr=true --set link.cbfc=true";
+
 /// Runs a tool in the scratch folder, and wants it to succeed without a word.
 fn accepts(tool: Tool, scratch: &Scratch, folder: &str, args: &[&str]) {
     let mut command = tool.find().unwrap().command();
@@ -105,6 +107,35 @@ fn the_shortest_and_longest_timers_are_clean() {
          --set give_up=60s --set max_frame_age=1s --set idle_close=60s",
         "ttp_core",
     );
+}
+
+#[test]
+fn a_core_with_either_engine_is_clean() {
+    is_clean("--set link.llr=true --set vcs=1", "ttp_core");
+    is_clean("--set link.cbfc=true --set data_width=128", "ttp_core");
+}
+
+#[test]
+fn a_core_with_both_engines_is_clean_on_either_carrier() {
+    is_clean(&format!("{BOTH} --preset 10g-ecp5"), "ttp_core");
+    is_clean(&format!("{BOTH} --set link.carrier=ue"), "ttp_core");
+}
+
+#[test]
+fn the_smallest_links_are_clean() {
+    let small = "--set top=link --set link.vcs=2 --set link.max_frame=64 --set link.cable=1m";
+    is_clean(&format!("{small} --set link.llr=true"), "ttp_link");
+    is_clean(
+        &format!("{small} --set link.cbfc=true --set link.carrier=ue"),
+        "ttp_link",
+    );
+}
+
+#[test]
+fn the_largest_link_is_clean() {
+    let large = "--set top=link --set link.vcs=32 --set link.max_frame=10KiB --set link.cable=10km \
+                 --set link.phy_delay=100us --set data_width=128 --set clock=1GHz --set line_rate=100G";
+    is_clean(&format!("{BOTH} {large}"), "ttp_link");
 }
 
 #[test]

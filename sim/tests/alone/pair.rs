@@ -7,7 +7,7 @@ use fastrand::Rng;
 use ttpgen_sim::harness::{Group, Pins};
 use ttpgen_spec::config::Config;
 use ttpgen_spec::link::Plan;
-use ttpgen_spec::registers::{self, Register};
+use ttpgen_spec::registers::{self, LAYER_STATUS, Register};
 
 use crate::cable::Cable;
 use crate::end::Channel;
@@ -20,6 +20,9 @@ pub const MANY_VCS: &[&str] = &["link.vcs=18"];
 
 /// Longer than any timer that stands between a frame and its delivery.
 const QUIET_CYCLES: usize = 10_000;
+const START_CYCLES: usize = 30_000;
+/// The link is up, and credits are in step.
+const RUNNING: u32 = 0b11 << 4;
 const MOST_CYCLES: usize = 2_000_000;
 const AXIL_INPUTS: [&str; 8] = [
     "awaddr", "awvalid", "wdata", "wstrb", "wvalid", "bready", "araddr", "arvalid",
@@ -82,8 +85,9 @@ impl Pair {
         for pins in &pair.pins {
             pins.input("rst")?;
         }
-        pair.run(QUIET_CYCLES);
-        ensure!(pair.is_up(0)? && pair.is_up(1)?, "the link stayed down");
+        while pair.read(0, LAYER_STATUS)? & pair.read(1, LAYER_STATUS)? & RUNNING != RUNNING {
+            ensure!(pair.cycle < START_CYCLES, "the link stayed down");
+        }
         Ok(pair)
     }
 

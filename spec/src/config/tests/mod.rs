@@ -5,6 +5,8 @@ use proptest::prelude::*;
 use super::keys::KEYS;
 use super::*;
 
+mod link;
+
 fn with_file<T>(bytes: impl AsRef<[u8]>, then: impl FnOnce(Sources) -> T) -> T {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
@@ -220,7 +222,7 @@ fn the_starter_file_means_the_same_with_its_keys_uncommented() {
 proptest! {
     #[test]
     fn a_written_number_reads_back(value in prop_oneof![0..5000_u64, any::<u64>(), (0..4096_u64).prop_map(|n| n << 10)]) {
-        for unit in [Unit::Count, Unit::Bytes, Unit::Frequency, Unit::BitRate, Unit::Time] {
+        for unit in [Unit::Count, Unit::Bytes, Unit::Frequency, Unit::BitRate, Unit::Time, Unit::Delay, Unit::Length] {
             prop_assert_eq!(unit.parse(&unit.format(value)).ok(), Some(value));
         }
     }
