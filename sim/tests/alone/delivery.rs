@@ -119,7 +119,7 @@ fn one_vc_fills_the_wire_with_frames_of_any_size() -> Result<()> {
             let frames = pair.expected[1][1].iter().rev().take(count);
             let bytes: usize = frames.map(|frame| frame.bytes.len() + framing).sum();
             let share = bytes as f64 / rate / pair.settle() as f64;
-            assert!(share > 0.95, "{settings:?}, {count} frames: {share:.3}");
+            assert!(share > 0.97, "{settings:?}, {count} frames: {share:.3}");
         }
         pair.finish()?;
     }

@@ -139,7 +139,7 @@ keys! {
     "link.llr" => link_llr: bool = false,
         Kind::Flag;
 
-    /// Credit-based flow control: send a payload only when the other end of the cable has room.
+    /// Credit-based flow control: send a frame only when the other end of the cable has room.
     "link.cbfc" => link_cbfc: bool = false,
         Kind::Flag;
 

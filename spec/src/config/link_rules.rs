@@ -117,7 +117,7 @@ fn credits(config: &Config, plan: &Plan) -> [Rule; 3] {
         },
         Rule {
             holds: plan.receive_bytes <= MAX_BUFFER_BYTES,
-            keys: &["link.credits", "link.credit_size", "link.cable"],
+            keys: &["link.credits", "link.credit_size"],
             limit: format!(
                 "the credits fit a receive buffer of {}",
                 Unit::Bytes.format(MAX_BUFFER_BYTES as u64)

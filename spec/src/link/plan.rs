@@ -69,8 +69,9 @@ impl Plan {
         let frames_to_credit = loop_bytes.div_ceil(slot) + client.frames_in_hand + 2;
 
         let offer = |credit_bytes: usize| {
-            let credits = (config.link_credits)
-                .unwrap_or(frames_to_credit * cost(client.max_frame, credit_bytes));
+            let needed = frames_to_credit * cost(client.max_frame, credit_bytes);
+            let most = (MAX_BUFFER_BYTES - client.uncredited) / credit_bytes;
+            let credits = config.link_credits.unwrap_or(needed.min(most));
             let wanted = credits * credit_bytes + client.uncredited;
             let receive_bytes = match config.link_cbfc {
                 true => wanted.next_power_of_two().max(config.receive_buffer),

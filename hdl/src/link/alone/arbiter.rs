@@ -3,7 +3,8 @@ use crate::prelude::*;
 
 /// Gives the VCs that want it a turn each, of one frame.
 ///
-/// A turn begins two cycles after `wanting`, which is ignored until the last turn has ended.
+/// A turn begins one cycle after `wanting`, which is ignored until the last turn has ended. So one
+/// idle cycle parts two turns, which is all that a MAC at full rate allows.
 #[derive(Module, Default)]
 pub struct Arbiter {
     pub clock: Signal<In, Domain>,
@@ -13,7 +14,6 @@ pub struct Arbiter {
     pub busy: Signal<Out, Bit>,
     /// Whose turn it is, or was last.
     pub vc: Signal<Out, Channel>,
-    asking: Reg<ChannelSet>,
     serving: Reg<Bit>,
     current: Reg<Channel>,
     _vcs: usize,
@@ -22,7 +22,6 @@ pub struct Arbiter {
 impl Arbiter {
     pub fn new(vcs: usize) -> Self {
         Self {
-            asking: Reg::default().narrow(vcs),
             current: Reg::default().narrow(clog2(vcs)),
             _vcs: vcs,
             ..Self::default()
@@ -33,23 +32,21 @@ impl Arbiter {
 impl Logic for Arbiter {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, asking, serving, current);
+        dff_setup!(self, clock, serving, current);
         self.busy.next = self.serving.q.val();
         self.vc.next = self.current.q.val();
         if self.serving.q.val() {
-            self.asking.d.next = 0.into();
             self.serving.d.next = !self.done.val();
         } else {
-            self.asking.d.next = self.wanting.val();
-            self.serving.d.next = self.asking.q.val().any();
+            self.serving.d.next = self.wanting.val().any();
             comment!("The highest VC below the last one served, or else the highest of all.");
             for vc in 0..self._vcs {
-                if self.asking.q.val().get_bit(vc) {
+                if self.wanting.val().get_bit(vc) {
                     self.current.d.next = bits::<5>(vc as u64);
                 }
             }
             for vc in 1..self._vcs {
-                if self.asking.q.val().get_bit(vc - 1) && self.current.q.val().index() >= vc {
+                if self.wanting.val().get_bit(vc - 1) && self.current.q.val().index() >= vc {
                     self.current.d.next = bits::<5>((vc - 1) as u64);
                 }
             }

@@ -35,6 +35,7 @@ pub struct Intake<const W: usize, const K: usize> {
     pub offer: Signal<Out, Offer<W, K>>,
     arbiter: Arbiter,
     wanting: Signal<Local, ChannelSet>,
+    asking: Reg<ChannelSet>,
     moving: Signal<Local, Bit>,
     beat: Signal<Local, Offer<W, K>>,
     index: Reg<BeatIndex>,
@@ -51,6 +52,7 @@ impl<const W: usize, const K: usize> Intake<W, K> {
         Self {
             port: several(plan.vcs, |_| ChannelIn::default()),
             arbiter: Arbiter::new(plan.vcs),
+            asking: Reg::default().narrow(plan.vcs),
             held: Reg::no_reset().fit(&widths(plan, K)),
             before_shortest_end: constant(SHORTEST_FRAME_BYTES.div_ceil(K) - 2),
             ..Self::default()
@@ -61,7 +63,16 @@ impl<const W: usize, const K: usize> Intake<W, K> {
 impl<const W: usize, const K: usize> Logic for Intake<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, index, long_enough, padding, held, holding);
+        dff_setup!(
+            self,
+            clock,
+            asking,
+            index,
+            long_enough,
+            padding,
+            held,
+            holding
+        );
         clock!(self, clock, arbiter);
         self.wanting.next = 0.into();
         self.moving.next = false;
@@ -95,10 +106,12 @@ impl<const W: usize, const K: usize> Logic for Intake<W, K> {
         self.beat.next.last = self.beat.val().ended && self.long_enough.q.val();
         self.beat.next.vc = self.arbiter.vc.val();
         self.beat.next.index = self.index.q.val();
-        self.arbiter.wanting.next = self.wanting.val() & self.roomy.val();
+        self.arbiter.wanting.next = self.asking.q.val();
         self.arbiter.done.next = self.moving.val() && self.beat.val().last;
 
+        self.asking.d.next = 0.into();
         if !self.arbiter.busy.val() {
+            self.asking.d.next = self.wanting.val() & self.roomy.val();
             self.index.d.next = 0.into();
             self.long_enough.d.next = false;
         } else if self.moving.val() {

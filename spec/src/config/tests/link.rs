@@ -1,7 +1,7 @@
 //! The link layer's keys, and the plans that they lead to.
 
 use super::*;
-use crate::link::{MAX_CREDITS, Plan};
+use crate::link::{MAX_BUFFER_BYTES, MAX_CREDITS, Plan};
 use crate::registers;
 
 #[test]
@@ -59,10 +59,12 @@ proptest! {
         )).unwrap();
         let plan = Plan::new(&config);
         let in_flight = (2 * (5 * metres + phy_ns) * megabits / 8000) as usize;
+        let frames_in_flight = in_flight / (plan.max_frame + 40);
         let credited = plan.credit_limit * plan.credit_bytes;
         prop_assert!(plan.replay_bytes > in_flight + 2 * plan.max_frame);
         prop_assert!(credited < plan.receive_bytes);
-        prop_assert!(credit_size != "auto" || credited > in_flight + plan.frames_in_hand * plan.max_frame);
+        let is_capped = credit_size != "auto" || plan.receive_bytes == MAX_BUFFER_BYTES;
+        prop_assert!(is_capped || plan.credit_limit / plan.max_cost() > frames_in_flight + plan.frames_in_hand);
         prop_assert!(plan.credit_limit <= MAX_CREDITS.min(plan.receive_bytes / 32));
         prop_assert!(plan.max_cost() < 1 << 10);
         for register in registers::of(&config) {
