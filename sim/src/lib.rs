@@ -12,7 +12,8 @@ mod model;
 mod network;
 mod node;
 mod progress;
-
+#[doc(hidden)]
+pub mod tagged;
 mod wire;
 
 pub use wire::WireCounts;
@@ -24,5 +25,5 @@ pub mod harness {
     pub use crate::model::{Group, Part, PartModel, Pins, Port};
     pub use crate::network::{FASTEST_TICK, Network, Setup};
     pub use crate::node::{Node, Pace, Packet, Reader, Sender};
-    pub use crate::wire::{Faults, Verdict, Wire};
+    pub use crate::wire::{Faults, Forgeries, Noise, Verdict, Wire};
 }

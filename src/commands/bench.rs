@@ -1,5 +1,7 @@
 //! `ttpgen bench`.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use ttpgen_sim::bench::{self, Suite};
@@ -14,6 +16,10 @@ pub struct Args {
     #[arg(value_parser = PossibleValuesParser::new(Suite::ALL.iter().map(|&(name, _)| name)))]
     suite: Option<String>,
 
+    /// With `link`: also draw goodput and latency against error rate, as SVG
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+
     /// Print the rows as JSON
     #[arg(long)]
     json: bool,
@@ -25,6 +31,14 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let cores = self.cores()?;
+        if let Some(path) = &self.plot {
+            ensure!(
+                self.suite.as_ref().is_none_or(|suite| suite == "link"),
+                "only the link suite has a plot\n  remedy: run `ttpgen bench link --plot FILE`"
+            );
+            let (name, config) = &cores[0];
+            bench::plot(name, config, path)?;
+        }
         let program = std::env::current_exe().context("cannot find ttpgen's own executable")?;
         let mut rows = Vec::new();
         for (name, suite) in Suite::ALL {

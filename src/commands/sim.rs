@@ -51,9 +51,18 @@ pub struct Transfer {
     #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
     reorder: f64,
 
-    /// One-way delay, such as 500ns or 10us, up to 20ms
-    #[arg(long, value_name = "TIME", default_value = "1us", value_parser = humantime::parse_duration, help_heading = WIRE)]
-    delay: Duration,
+    /// One-way delay, such as 500ns or 10us, up to 20ms [default: 1us, or that of the link layer's
+    /// cable]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, help_heading = WIRE)]
+    delay: Option<Duration>,
+
+    /// Share of the coded stream's bits that are flipped, such as 1e-6
+    #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
+    bit_errors: f64,
+
+    /// Share of its 320-byte codewords that turn to noise, as when RS(272,258) fails
+    #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
+    error_bursts: f64,
 
     /// Decides the faults; the same seed repeats a run exactly
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = WIRE)]
@@ -111,17 +120,14 @@ impl Command {
 
 impl Transfer {
     fn run(self) -> Result<()> {
-        let mut options = transfer::Options::default();
+        let config = self.config.resolve_core()?;
+        let mut options = transfer::Options::new(&config);
         (options.loss, options.burst, options.corrupt) = (self.loss, self.burst, self.corrupt);
         (options.duplicate, options.reorder) = (self.duplicate, self.reorder);
-        (options.delay, options.seed) = (self.delay, self.seed);
+        (options.delay, options.seed) = (self.delay.unwrap_or(options.delay), self.seed);
+        (options.bit_errors, options.error_bursts) = (self.bit_errors, self.error_bursts);
         (options.pcap, options.wave) = (self.records.pcap, self.records.wave);
-        let report = transfer::run(
-            &self.config.resolve_core()?,
-            &self.file,
-            &self.output,
-            &options,
-        )?;
+        let report = transfer::run(&config, &self.file, &self.output, &options)?;
         if self.records.json {
             output::json(&report)
         } else {

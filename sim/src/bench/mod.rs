@@ -1,6 +1,7 @@
 //! Measures the figures that ttpgen states, on the Verilated core.
 
 mod cost;
+mod link;
 mod row;
 mod traffic;
 
@@ -10,6 +11,7 @@ use std::thread;
 use anyhow::Result;
 use ttpgen_spec::config::Config;
 
+pub use link::plot;
 pub use row::{Goal, Row, table};
 
 /// A group of measurements.
@@ -26,6 +28,8 @@ pub enum Suite {
     Loss,
     /// Goodput at every payload size.
     Goodput,
+    /// What the link layer costs, and what it does about errors and slow readers.
+    Link,
 }
 
 impl Suite {
@@ -37,6 +41,7 @@ impl Suite {
         ("latency", Self::Latency),
         ("loss", Self::Loss),
         ("goodput", Self::Goodput),
+        ("link", Self::Link),
     ];
 
     /// Measures each named core; what `program`, the `ttpgen` executable, costs is measured on the first.
@@ -52,11 +57,13 @@ impl Suite {
             Self::Latency => on_each(cores, traffic::latency),
             Self::Loss => on_each(cores, traffic::loss),
             Self::Goodput => on_each(cores, traffic::goodput),
+            Self::Link => on_each(cores, link::rows),
         }
     }
 }
 
 /// Cycle counts do not depend on the machine's load, so the cores are measured side by side.
+/// Each is given without its link layer, which the `link` suite adds.
 fn on_each(
     cores: &[(String, Config)],
     measure: fn(&str, &Config) -> Result<Vec<Row>>,
@@ -64,7 +71,7 @@ fn on_each(
     thread::scope(|scope| {
         let jobs: Vec<_> = cores
             .iter()
-            .map(|(name, config)| scope.spawn(move || measure(name, config)))
+            .map(|(name, config)| scope.spawn(move || measure(name, &link::without(config))))
             .collect();
         let finish = |job: thread::ScopedJoinHandle<_>| {
             job.join()

@@ -158,7 +158,8 @@ pub(super) fn loss(core: &str, config: &Config) -> Result<Vec<Row>> {
     ))])
 }
 
-pub(super) fn latency(core: &str, config: &Config) -> Result<Vec<Row>> {
+/// The cycles that a 64-byte packet takes.
+pub(super) fn worst_latency(config: &Config) -> Result<u64> {
     let mut pair = Pair::open(config, Duration::ZERO, 0.0)?;
     let mut worst = 0;
     // Each try meets the timer scan and the tick in another phase.
@@ -178,6 +179,11 @@ pub(super) fn latency(core: &str, config: &Config) -> Result<Vec<Row>> {
         worst = arrivals.fold(worst, |worst, packet| worst.max(packet.cycle - taken));
         pair.drain()?;
     }
+    Ok(worst)
+}
+
+pub(super) fn latency(core: &str, config: &Config) -> Result<Vec<Row>> {
+    let worst = worst_latency(config)?;
     let goal = (config.data_width == 64).then_some(Goal::AtMost(40.0));
     let nanoseconds = worst as f64 * 1e9 / config.clock_hz as f64;
     let row = Row::new(format!("{core}/latency"), worst as f64, "cycles", goal);

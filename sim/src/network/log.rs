@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::Result;
+use ttpgen_spec::header::{ETHER_TYPE, HEADER_BYTES, TTPOE_ETHER_TYPE};
 
 use crate::capture::CaptureWriter;
 use crate::frame::{self, Frame, Opcode};
+use crate::tagged::Tagged;
 
 const RECENT_FRAMES: usize = 60;
 
@@ -31,8 +33,12 @@ impl Log {
         if let Some(pcap) = &mut self.pcap {
             pcap.write(time, &bytes)?;
         }
-        self.payloads += u64::from(frame::opcode(&bytes) == Some(Opcode::Payload));
-        self.first_frame.get_or_insert(time);
+        let inner = Tagged::new(&bytes).map(Tagged::inner);
+        let inner = inner.as_ref().unwrap_or(&bytes);
+        if inner.len() >= HEADER_BYTES && ETHER_TYPE.read(inner) == TTPOE_ETHER_TYPE {
+            self.payloads += u64::from(frame::opcode(inner) == Some(Opcode::Payload));
+            self.first_frame.get_or_insert(time);
+        }
         if self.recent.len() == RECENT_FRAMES {
             self.recent.pop_front();
         }
@@ -43,6 +49,7 @@ impl Log {
     pub fn recent(&self) -> String {
         let line = |(cycle, bytes): &(u64, Vec<u8>)| match Frame::parse(bytes) {
             Some(frame) => format!("{cycle:>10}  {frame}\n"),
+            None if let Some(tagged) = Tagged::new(bytes) => format!("{cycle:>10}  {tagged}\n"),
             None => format!("{cycle:>10}  {} bytes that are not TTPoE\n", bytes.len()),
         };
         self.recent.iter().map(line).collect()

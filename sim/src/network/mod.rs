@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use ttpgen_spec::config::Config;
+use ttpgen_spec::config::{Carrier, Config};
 
 use crate::capture::CaptureWriter;
 use crate::frame;
@@ -96,17 +96,27 @@ impl Network {
                 wave.as_deref(),
             )?;
             for (index, (config, address)) in alike.iter().enumerate() {
-                nodes.push(Node::new(
-                    &group.pins(index),
-                    config.vcs,
-                    *address,
-                    rng.fork(),
-                )?);
+                nodes.push(Node::new(&group.pins(index), config, *address, rng.fork())?);
             }
             groups.push(group);
         }
         let addresses: Vec<_> = setup.cores.iter().map(|&(_, address)| address).collect();
-        let wire = Wire::new(config, &addresses, &mut rng);
+        let mut wire = Wire::new(config, &addresses, &mut rng);
+        if nodes.len() == 2
+            && setup
+                .cores
+                .iter()
+                .any(|(config, _)| config.has_link_layer())
+        {
+            wire.join_directly();
+        }
+        if config.link_carrier == Carrier::Ue {
+            ensure!(
+                nodes.len() == 2 && groups.len() == 1,
+                "a core on XGMII can be simulated only with another like it\n  remedy: use --set link.carrier=framed"
+            );
+            wire.join_xgmii(&[groups[0].pins(0), groups[0].pins(1)], &mut rng)?;
+        }
         Ok(Self {
             nodes,
             wire,
@@ -120,8 +130,12 @@ impl Network {
     pub fn step(&mut self) -> Result<()> {
         let cycle = self.clock.cycle;
         for (index, node) in self.nodes.iter_mut().enumerate() {
-            let (ready, arriving) = self.wire.offer(index, cycle);
-            node.mac.drive(ready, arriving);
+            if let Some(mac) = &node.mac {
+                let (ready, arriving) = self.wire.offer(index, cycle);
+                mac.drive(ready, arriving);
+            } else if let Some(bytes) = self.wire.carry_xgmii(index, cycle) {
+                self.log.record(cycle, self.clock.time(), bytes)?;
+            }
             node.drive(cycle);
         }
         self.set_clock(false);
@@ -144,6 +158,7 @@ impl Network {
     }
 
     fn set_clock(&self, level: bool) {
+        self.wire.clock(level);
         self.groups
             .iter()
             .for_each(|group| group.clock(level, self.clock.edge(level)));
@@ -193,6 +208,12 @@ impl Network {
         self.nodes
             .iter_mut()
             .try_for_each(|node| node.post("tick_cycles", cycles))
+    }
+
+    /// Pulls every cable out, or puts it back. What is under way is lost, and `mac_down` follows.
+    pub fn set_pulled(&mut self, pulled: bool) {
+        self.wire.set_pulled(pulled);
+        (self.nodes.iter_mut()).for_each(|node| node.set_mac_down(pulled));
     }
 
     /// Cycles run so far.

@@ -1,7 +1,7 @@
 //! Register accesses that run the network until they are answered.
 
 use anyhow::{Result, ensure};
-use ttpgen_spec::registers::{COUNTERS, Register};
+use ttpgen_spec::registers::{COUNTERS, LAYER_COUNTERS, Register};
 
 use super::Network;
 use crate::node::{Access, address_of};
@@ -41,10 +41,21 @@ impl Network {
         }
     }
 
+    /// The sum of a counter over all cores.
+    pub fn total(&mut self, counter: &str) -> Result<u64> {
+        (0..self.nodes.len())
+            .map(|core| self.read(core, counter).map(u64::from))
+            .sum()
+    }
+
     /// Every counter of a core that is not zero.
     pub fn counters(&mut self, core: usize) -> Result<Vec<(&'static str, u32)>> {
+        let mut counters = COUNTERS.to_vec();
+        if self.nodes[core].has_link_layer {
+            counters.extend(LAYER_COUNTERS);
+        }
         let read = |counter: &Register| Ok((counter.name, self.read_at(core, counter.address)?));
-        let all: Vec<_> = COUNTERS.iter().map(read).collect::<Result<_>>()?;
+        let all: Vec<_> = counters.iter().map(read).collect::<Result<_>>()?;
         Ok(all.into_iter().filter(|&(_, count)| count != 0).collect())
     }
 }

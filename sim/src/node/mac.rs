@@ -1,10 +1,15 @@
 //! The core's two MAC ports.
 
+use std::ops::RangeInclusive;
+
 use anyhow::{Result, ensure};
 
 use super::stream::{Beat, Lanes, Output};
 use crate::model::{Pins, Port};
+use ttpgen_spec::config::Config;
 use ttpgen_spec::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES, MIN_FRAME_BYTES};
+use ttpgen_spec::link::CC_UPDATE_BYTES;
+use ttpgen_spec::link::framed::TAG_BYTES;
 
 pub(crate) struct Mac {
     transmit: Output,
@@ -12,15 +17,21 @@ pub(crate) struct Mac {
     bad: Port,
     /// Bytes so far of the frame that is going out.
     length: usize,
+    sizes: RangeInclusive<usize>,
 }
 
 impl Mac {
-    pub(super) fn new(pins: &Pins) -> Result<Self> {
+    pub(super) fn new(pins: &Pins, config: &Config) -> Result<Self> {
+        let longest = HEADER_BYTES + MAX_PAYLOAD_BYTES;
         Ok(Self {
             transmit: Output::new(pins, "m_axis_mac".to_owned())?,
             receive: Lanes::new(pins, "s_axis_mac")?,
             bad: pins.input("s_axis_mac_tuser")?,
             length: 0,
+            sizes: match config.has_link_layer() {
+                true => CC_UPDATE_BYTES..=longest + TAG_BYTES,
+                false => MIN_FRAME_BYTES..=longest,
+            },
         })
     }
 
@@ -55,7 +66,7 @@ impl Mac {
         };
         let length = length + beat.len();
         ensure!(
-            length <= HEADER_BYTES + MAX_PAYLOAD_BYTES && (length >= MIN_FRAME_BYTES || !beat.last),
+            length <= *self.sizes.end() && (length >= *self.sizes.start() || !beat.last),
             "m_axis_mac sent a frame of {length} bytes"
         );
         self.length = if beat.last { 0 } else { length };

@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
+use ttpgen_spec::config::{Carrier, Config};
 use ttpgen_spec::event::Event;
 use ttpgen_spec::registers::Register;
 
@@ -44,8 +45,10 @@ pub struct Node {
     pub events: VecDeque<Event>,
     /// When an event may be read.
     pub event_pace: Pace,
-    pub(crate) mac: Mac,
+    /// A core on XGMII has its MAC inside.
+    pub(crate) mac: Option<Mac>,
     pub(crate) bus: Bus,
+    pub(crate) has_link_layer: bool,
     address: u64,
     settings: Vec<(u16, u32)>,
     reset_left: u32,
@@ -61,11 +64,12 @@ struct Ports {
     event_ready: Port,
     irq: Port,
     tx_idle: Port,
-    mac_down: Port,
+    mac_down: Option<Port>,
 }
 
 impl Node {
-    pub(crate) fn new(pins: &Pins, vcs: usize, address: u64, rng: Rng) -> Result<Self> {
+    pub(crate) fn new(pins: &Pins, config: &Config, address: u64, rng: Rng) -> Result<Self> {
+        let (vcs, has_mac_ports) = (config.vcs, config.link_carrier == Carrier::Framed);
         pins.port("local_mac")?.set(address.into());
         let mut node = Self {
             senders: (0..vcs)
@@ -76,8 +80,9 @@ impl Node {
                 .collect::<Result<_>>()?,
             events: VecDeque::new(),
             event_pace: Pace::Always,
-            mac: Mac::new(pins)?,
+            mac: has_mac_ports.then(|| Mac::new(pins, config)).transpose()?,
             bus: Bus::new(pins)?,
+            has_link_layer: config.has_link_layer(),
             address,
             settings: Vec::new(),
             reset_left: 0,
@@ -90,7 +95,7 @@ impl Node {
                 event_ready: pins.input("m_axis_event_tready")?,
                 irq: pins.port("irq")?,
                 tx_idle: pins.port("tx_idle")?,
-                mac_down: pins.input("mac_down")?,
+                mac_down: has_mac_ports.then(|| pins.input("mac_down")).transpose()?,
             },
         };
         node.reset();
@@ -107,7 +112,7 @@ impl Node {
         self.reset_left = RESET_CYCLES;
         self.senders.iter_mut().for_each(Sender::reset);
         self.readers.iter_mut().for_each(Reader::reset);
-        self.mac.reset();
+        self.mac.iter_mut().for_each(Mac::reset);
         self.bus.reset();
         self.steady_event = Steady::new();
         for &(address, value) in &self.settings {
@@ -124,6 +129,16 @@ impl Node {
     pub fn post(&mut self, register: &str, value: u32) -> Result<()> {
         self.bus.start(Access::Write(address_of(register)?, value));
         Ok(())
+    }
+
+    /// Starts to read a register, and returns a ticket for [`Self::answer`].
+    pub fn ask(&mut self, register: &str) -> Result<usize> {
+        Ok(self.bus.start(Access::Read(address_of(register)?)))
+    }
+
+    /// What was read, from the cycle in which it comes until the next access ends.
+    pub fn answer(&self, ticket: usize) -> Option<u32> {
+        self.bus.answer(ticket).map(|(data, _)| data)
     }
 
     /// Posts a write now and after every reset, as a host's start-up code would.
@@ -152,7 +167,7 @@ impl Node {
 
     /// Drives the `mac_down` input.
     pub fn set_mac_down(&mut self, down: bool) {
-        self.ports.mac_down.drive(down);
+        self.ports.mac_down.iter().for_each(|port| port.drive(down));
     }
 
     /// Sets the inputs for a cycle.
@@ -202,6 +217,6 @@ impl Node {
                 Event::decode(bits).with_context(|| format!("m_axis_event gave {bits:#x}"))?;
             self.events.push_back(event);
         }
-        self.mac.sample()
+        self.mac.as_mut().map_or(Ok(None), Mac::sample)
     }
 }

@@ -11,14 +11,14 @@ use ttpgen_spec::config::Config;
 
 use crate::files::{Output, ensure_distinct};
 use crate::network::{Network, Setup};
-use crate::wire::{Faults, goodput_limit};
+use crate::wire::{Faults, Noise, goodput_limit};
 pub use options::Options;
 use pump::Pump;
-pub use report::Report;
+pub use report::{LinkReport, Report};
 
 /// Sends `input` from one core to another, and writes what arrives to `output` if it is intact.
 pub fn run(config: &Config, input: &Path, output: &Path, options: &Options) -> Result<Report> {
-    options.check()?;
+    options.check(config)?;
     let (seed, pcap, wave) = (options.seed, options.pcap.clone(), options.wave.clone());
     let mut pump = Pump::open(input, config.max_payload)?;
     ensure_distinct(&[
@@ -43,8 +43,15 @@ pub fn run(config: &Config, input: &Path, output: &Path, options: &Options) -> R
         reorder: options.reorder,
         delay,
     });
+    network.wire.set_noise(Noise {
+        bit_errors: options.bit_errors,
+        bursts: options.error_bursts,
+    });
     network.wait_out_silence()?;
-    network.skip_idle_time()?;
+    // The link layer's timers count cycles, and would fall behind.
+    if !config.has_link_layer() {
+        network.skip_idle_time()?;
+    }
     pump.run(&mut network, delay, &mut output).with_context(|| {
         let (bytes, frames) = (pump.received.bytes, network.wire.counts());
         let (spoilt, sent) = (frames.lost + frames.corrupted, frames.sent);
@@ -52,7 +59,12 @@ pub fn run(config: &Config, input: &Path, output: &Path, options: &Options) -> R
     })?;
     network.flush()?;
 
-    let report = measure(config, &network, &pump, seed);
+    let mut report = measure(config, &network, &pump, seed);
+    if config.has_link_layer() {
+        // The wire cannot tell the transport's replays from LLR's.
+        report.replays = network.total("tx_replays")?;
+        report.link = Some(LinkReport::read(&mut network)?);
+    }
     ensure!(
         report.intact,
         "the file arrived damaged: SHA-256 {} went in, and {} came out (seed {seed})",
@@ -78,6 +90,7 @@ fn measure(config: &Config, network: &Network, pump: &Pump, seed: u64) -> Report
         bytes: received.bytes,
         packets: received.packets,
         replays: network.payload_frames().saturating_sub(sent.packets),
+        link: None,
         seconds,
         goodput_gbps: goodput / 1e9,
         percent_of_wire_limit: 100.0 * goodput / goodput_limit(config, config.max_payload),

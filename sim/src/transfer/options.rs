@@ -4,9 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use ttpgen_spec::config::{Carrier, Config};
+
+use crate::wire::cable_delay;
 
 const MAX_BURST: f64 = 1_000.0;
 const MAX_DELAY: Duration = Duration::from_millis(20);
+const MAX_BIT_ERRORS: f64 = 1e-3;
+const MAX_BURSTS: f64 = 0.5;
 
 /// The wire of a transfer, and what to record. Shares are of the frames in each direction.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +29,10 @@ pub struct Options {
     pub reorder: f64,
     /// The delay each way, up to 20 ms.
     pub delay: Duration,
+    /// The share of the coded stream's bits that are flipped, up to 0.001.
+    pub bit_errors: f64,
+    /// The share of its 320-byte codewords that turn to noise, up to a half.
+    pub error_bursts: f64,
     /// Decides the faults and the cores' power-up state.
     pub seed: u64,
     /// Where to record every frame sent.
@@ -33,7 +42,19 @@ pub struct Options {
 }
 
 impl Options {
-    pub(super) fn check(&self) -> Result<()> {
+    /// A perfect wire. Its delay is 1 us, or with a link layer that of `link.cable` and `link.phy_delay`.
+    pub fn new(config: &Config) -> Self {
+        let delay = match config.has_link_layer() {
+            true => cable_delay(config),
+            false => Duration::from_micros(1),
+        };
+        Self {
+            delay,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn check(&self, config: &Config) -> Result<()> {
         let Self {
             loss,
             burst,
@@ -67,6 +88,19 @@ impl Options {
             delay <= MAX_DELAY,
             "delay is {delay:?}, but must be at most {MAX_DELAY:?}"
         );
+        ensure!(
+            config.link_carrier == Carrier::Framed || loss + corrupt + duplicate + reorder == 0.0,
+            "the `ue` carrier's cable has bits, not frames, to lose or change\n  remedy: use --bit-errors or --error-bursts"
+        );
+        for (name, share, most) in [
+            ("bit-errors", self.bit_errors, MAX_BIT_ERRORS),
+            ("error-bursts", self.error_bursts, MAX_BURSTS),
+        ] {
+            ensure!(
+                (0.0..=most).contains(&share),
+                "{name} is {share}, but must be from 0 to {most}\n  remedy: write one in a million as 1e-6"
+            );
+        }
         Ok(())
     }
 }

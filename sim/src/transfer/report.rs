@@ -3,9 +3,33 @@
 use std::fmt;
 use std::time::Duration;
 
+use anyhow::Result;
 use serde::Serialize;
 
 use crate::WireCounts;
+use crate::network::Network;
+
+/// What the link layers of both ends did, together.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LinkReport {
+    /// Times that LLR went back and sent its frames again.
+    pub llr_replays: u64,
+    /// Times that LLR gave up, and left its frames to the transport.
+    pub llr_flushes: u64,
+    /// Times that CBFC recovered the credits of lost frames.
+    pub credit_leaks: u64,
+}
+
+impl LinkReport {
+    pub(super) fn read(network: &mut Network) -> Result<Self> {
+        Ok(Self {
+            llr_replays: network.total("llr_tx_replay")?,
+            llr_flushes: network.total("llr_flushes")?,
+            credit_leaks: network.total("cbfc_leaks")?,
+        })
+    }
+}
 
 /// A transfer that succeeded. Times and rates are simulated.
 #[derive(Clone, Debug, Serialize)]
@@ -19,8 +43,11 @@ pub struct Report {
     pub bytes: u64,
     /// Packets delivered.
     pub packets: u64,
-    /// Payload frames that were sent again.
+    /// Payloads that the transport sent again.
     pub replays: u64,
+    /// The link layer's part, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<LinkReport>,
     /// From the first frame of the handshake to the last byte delivered.
     pub seconds: f64,
     /// Bytes delivered over that time, in Gb/s.
@@ -58,6 +85,13 @@ impl fmt::Display for Report {
             Duration::from_secs_f64(self.seconds)
         )?;
         writeln!(f, "replays   {}", self.replays)?;
+        if let Some(link) = &self.link {
+            writeln!(
+                f,
+                "link      {} LLR replays, {} flushes, {} credit leaks mended",
+                link.llr_replays, link.llr_flushes, link.credit_leaks
+            )?;
+        }
         write!(f, "frames    {sent} sent, {lost} lost")?;
         let rarer = [
             (corrupted, "corrupted"),

@@ -28,6 +28,8 @@ pub enum Verdict {
     Pass,
     /// Lose it.
     Drop,
+    /// Give it a bad FCS.
+    Spoil,
     /// Deliver it now, and again this many cycles later.
     Repeat(u64),
     /// Deliver it this many cycles late.

@@ -1,10 +1,16 @@
 //! Cables and a cut-through switch: frames go by destination MAC, at line rate, with seeded faults.
+//! A link layer has one cable and no switch, so each frame goes to the other core.
 
+mod coded;
 mod faults;
 mod inbox;
+mod link;
+mod noise;
 mod pacer;
+mod receiver;
 #[cfg(test)]
 mod tests;
+mod xgmii;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -17,11 +23,16 @@ use ttpgen_spec::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
 
 use crate::frame::{self, Frame};
 use crate::node::Beat;
+use coded::Coded;
 use faults::Dice;
 pub use faults::{Faults, Verdict};
 use inbox::{Arrival, Inbox, Transit};
+pub(crate) use link::cable_delay;
+pub use noise::Noise;
 pub(crate) use pacer::goodput_limit;
 use pacer::{FRAME_OVERHEAD, Pacer};
+use receiver::Receiver;
+pub use xgmii::Forgeries;
 
 /// The switch drops a frame that has waited behind this many bytes.
 const QUEUE_BYTES: usize = 32 * 1024;
@@ -53,15 +64,19 @@ struct Cable {
     pacer: Pacer,
     sending: Option<Rc<RefCell<Transit>>>,
     inbox: Inbox,
+    receiver: Receiver,
 }
 
-type Filter = Box<dyn FnMut(&Frame) -> Verdict>;
+type Filter = Box<dyn FnMut(usize, &mut Vec<u8>) -> Verdict>;
 
 /// The network between the cores, which it numbers from 0.
 pub struct Wire {
     /// Frames addressed to no core, oldest first: what scripted peers hear. They meet no faults.
     pub strays: VecDeque<Vec<u8>>,
     cables: Vec<Cable>,
+    point_to_point: bool,
+    pulled: bool,
+    coded: Option<Coded>,
     filter: Option<Filter>,
     counts: WireCounts,
     queue_cycles: u64,
@@ -78,10 +93,14 @@ impl Wire {
             pacer: pacer.clone(),
             sending: None,
             inbox: Inbox::new(pacer.clone(), config.data_width / 8),
+            receiver: Receiver::new(config, Rng::with_seed(!rng.get_seed())),
         };
         Self {
             strays: VecDeque::new(),
             cables: addresses.iter().map(cable).collect(),
+            point_to_point: false,
+            pulled: false,
+            coded: None,
             filter: None,
             counts: WireCounts::default(),
             queue_cycles: pacer.cycles_for(QUEUE_BYTES),
@@ -110,7 +129,12 @@ impl Wire {
     ///
     /// # Panics
     /// If a core is part of the way through a frame.
-    pub fn set_filter(&mut self, filter: impl FnMut(&Frame) -> Verdict + 'static) {
+    pub fn set_filter(&mut self, mut filter: impl FnMut(&Frame) -> Verdict + 'static) {
+        self.set_tap(move |_, bytes| Frame::parse(bytes).map_or(Verdict::Pass, |it| filter(&it)));
+    }
+
+    /// As [`Self::set_filter`], with the sender's number and any frame's bytes, which may be changed.
+    pub fn set_tap(&mut self, filter: impl FnMut(usize, &mut Vec<u8>) -> Verdict + 'static) {
         let between_frames = self.cables.iter().all(|cable| cable.sending.is_none());
         assert!(
             between_frames || self.filter.is_some(),
@@ -121,9 +145,13 @@ impl Wire {
 
     /// What has become of the frames so far.
     pub fn counts(&self) -> WireCounts {
-        let overflowed = self.cables.iter().map(|cable| cable.inbox.overflows).sum();
+        let sum = |count: fn(&Cable) -> u64| self.cables.iter().map(count).sum::<u64>();
+        let (sent, damaged) = self.coded.as_ref().map_or((0, 0), Coded::frames);
         WireCounts {
-            overflowed,
+            sent: self.counts.sent + sent,
+            lost: self.counts.lost + sum(|cable| cable.receiver.missed),
+            corrupted: self.counts.corrupted + damaged + sum(|cable| cable.receiver.damaged),
+            overflowed: sum(|cable| cable.inbox.overflows),
             ..self.counts
         }
     }
@@ -158,7 +186,9 @@ impl Wire {
     pub(crate) fn offer(&mut self, core: usize, cycle: u64) -> (bool, Option<(Beat, bool)>) {
         let cable = &mut self.cables[core];
         cable.pacer.end_cycle();
-        (cable.pacer.is_ready(), cable.inbox.next(cycle))
+        let beat = cable.inbox.next(cycle);
+        let beat = beat.and_then(|beat| cable.receiver.pass(beat, self.pulled, cycle));
+        (cable.pacer.is_ready(), beat)
     }
 
     /// Takes a beat from a core. Returns the frame, if this beat ends it.
@@ -178,11 +208,13 @@ impl Wire {
         frame.borrow_mut().whole = true;
         let bytes = frame.borrow().bytes.clone();
         self.counts.sent += 1;
-        if self.core_for(&bytes).is_none() {
+        if self.core_for(core, &bytes).is_none() {
             self.strays
                 .extend((!self.cables[core].cut).then(|| bytes.clone()));
         } else if let Some(filter) = &mut self.filter {
-            let verdict = Frame::parse(&bytes).map_or(Verdict::Pass, |frame| filter(&frame));
+            let verdict = filter(core, &mut frame.borrow_mut().bytes);
+            frame.borrow_mut().bad = verdict == Verdict::Spoil;
+            self.counts.corrupted += u64::from(verdict == Verdict::Spoil);
             self.route(core, &frame, cycle, verdict);
         }
         Some(bytes)
@@ -197,7 +229,10 @@ impl Wire {
         }
     }
 
-    fn core_for(&self, bytes: &[u8]) -> Option<usize> {
+    fn core_for(&self, from: usize, bytes: &[u8]) -> Option<usize> {
+        if self.point_to_point {
+            return Some(1 - from);
+        }
         let destination = frame::destination(bytes)?;
         self.cables
             .iter()
@@ -205,10 +240,10 @@ impl Wire {
     }
 
     fn route(&mut self, from: usize, frame: &Rc<RefCell<Transit>>, cycle: u64, verdict: Verdict) {
-        let Some(to) = self.core_for(&frame.borrow().bytes) else {
+        let Some(to) = self.core_for(from, &frame.borrow().bytes) else {
             return;
         };
-        let cut = self.cables[from].cut || self.cables[to].cut;
+        let cut = self.pulled || self.cables[from].cut || self.cables[to].cut;
         let dice = &mut self.cables[from].dice;
         if cut || verdict == Verdict::Drop || dice.loses() {
             self.counts.lost += 1;

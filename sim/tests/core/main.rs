@@ -12,6 +12,7 @@ mod closing;
 mod commands;
 mod corners;
 mod faults;
+mod link;
 mod peers;
 mod ports;
 mod protocol;

@@ -5,6 +5,8 @@ mod plan;
 
 pub use plan::Plan;
 
+/// A signal's delay in a cable.
+pub const CABLE_NS_PER_METRE: u64 = 5;
 /// The most virtual channels that a link can have.
 pub const MAX_VCS: usize = 32;
 /// The most credits that an end offers: half the range of a count of freed credits.

@@ -4,7 +4,6 @@ use super::*;
 use crate::config::{Config, Top};
 use crate::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
 
-const CABLE_NS_PER_METRE: u64 = 5;
 const NS_PER_SECOND: u64 = 1_000_000_000;
 /// The transport has a label for every so many bytes of a receive buffer, so credits never promise
 /// more packets than it has labels.

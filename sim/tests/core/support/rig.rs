@@ -118,6 +118,17 @@ impl Rig {
         (0..cycles).try_for_each(|_| self.step())
     }
 
+    /// Reads a register, with the scoreboard watching meanwhile.
+    pub fn read(&mut self, core: usize, register: &str) -> Result<u32> {
+        let ticket = self.node(core).ask(register)?;
+        loop {
+            self.step()?;
+            if let Some(value) = self.node(core).answer(ticket) {
+                return Ok(value);
+            }
+        }
+    }
+
     /// Runs until `done`, for as long as there is progress.
     pub fn run_until(&mut self, what: &str, mut done: impl FnMut(&mut Self) -> bool) -> Result<()> {
         let start = self.lab.cycle();

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use ttpgen_sim::harness::Node;
 use ttpgen_spec::config::Config;
 use ttpgen_spec::event::{Event, EventKind};
+use ttpgen_spec::link::Plan;
 
 use super::flow::Flow;
 
@@ -165,7 +166,7 @@ impl Scoreboard {
                 flow.reset_sender();
             }
             if route.to == core {
-                flow.reset_receiver(self.config.receive_buffer + OUTPUT_STAGE_BYTES);
+                flow.reset_receiver(Plan::new(&self.config).receive_bytes + OUTPUT_STAGE_BYTES);
             }
         }
     }
