@@ -90,7 +90,7 @@ impl<const W: usize, const K: usize> Logic for Framed<W, K> {
         self.herald.sending.next = self.splice.ours.val();
 
         Sink::<Flit<W, K>>::link(&mut self.engines.flits, &mut self.splice.sink);
-        self.splice.claim.next = self.herald.wanted.val();
+        self.splice.claim.next = self.herald.wanted.val() && !self.tagger.busy.val();
         self.splice.send.next = true;
         self.splice.image.next = self.herald.image.val();
 

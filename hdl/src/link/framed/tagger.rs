@@ -24,6 +24,8 @@ pub struct Tagger<const W: usize, const K: usize> {
     pub freed: Signal<In, Freed>,
     /// Both have been taken.
     pub news_sent: Signal<Out, Bit>,
+    /// A frame has begun to leave, though its first beat may still wait on `sink`.
+    pub busy: Signal<Out, Bit>,
     pub source: Source<Beat<W, K>>,
     writer: TagWriter,
     slice: ImageBeat<W, K>,
@@ -127,6 +129,7 @@ impl<const W: usize, const K: usize> Logic for Tagger<W, K> {
         self.source.valid.next = self.sink.valid.val() && !self.drops.val();
         self.sink.ready.next = (self.source.ready.val() || self.drops.val()) && !self.holds.val();
         self.moves.next = self.sink.valid.val() && (self.source.ready.val() || self.drops.val());
+        self.busy.next = self.mid_frame.q.val();
         self.news_sent.next =
             self.moves.val() && !self.mid_frame.q.val() && self.tags.val() && !self.drops.val();
         if self.moves.val() {
