@@ -30,6 +30,26 @@ fn a_lossy_transfer_arrives_intact_and_its_capture_replays() {
 }
 
 #[test]
+fn llr_mends_a_noisy_transfer_on_either_carrier() {
+    let scratch = Scratch::new();
+    let text = "Some text to send.\n".repeat(20_000);
+    scratch.write("in", &text);
+    for carrier in ["framed", "ue"] {
+        let layer =
+            format!("--set link.llr=true --set link.cbfc=true --set link.carrier={carrier}");
+        let report = json(
+            &scratch,
+            &format!("sim transfer in -o {carrier} --bit-errors 3e-6 {layer}"),
+        );
+        assert!(
+            scratch.read(carrier) == text && report["replays"] == 0,
+            "{report}"
+        );
+        assert!(report["link"]["llr_replays"].as_u64() > Some(0), "{report}");
+    }
+}
+
+#[test]
 fn wrong_arguments_are_explained() {
     let scratch = Scratch::new();
     scratch.write("in", "text");
@@ -41,6 +61,18 @@ fn wrong_arguments_are_explained() {
         ("sim transfer in -o out --delay 5", 2, "unit"),
         ("sim transfer in -o out --burst 4", 2, "--loss"),
         ("sim replay in --node nobody", 2, "write a MAC address"),
+        (
+            "sim transfer in -o out --bit-errors 1%",
+            1,
+            "from 0 to 0.001",
+        ),
+        (
+            "sim transfer in -o out --loss 1% --set link.llr=true --set link.carrier=ue",
+            1,
+            "use --bit-errors",
+        ),
+        ("bench loss --plot out", 1, "only the link suite"),
+        ("bench link --plot absent/out", 1, "cannot write"),
         ("bench speed", 2, "goodput"),
     ] {
         let complaint =

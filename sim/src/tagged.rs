@@ -96,6 +96,7 @@ impl fmt::Display for Tagged<'_> {
                 }
             }
             Some(frame) => write!(f, "{frame}")?,
+            None if self.consumed(0).is_none() => write!(f, "{from:06x} {} bytes", self.0.len())?,
             None => {
                 let counts: Vec<_> = (0..3).filter_map(|vc| self.consumed(vc)).collect();
                 write!(f, "{from:06x} CC_Update {counts:?}")?;

@@ -9,7 +9,7 @@ use crate::wire::Noise;
 /// Each bit error rate, and the packets sent at it.
 const RUNS: [(f64, u64); 3] = [(1e-6, 3_000), (1e-5, 3_000), (1e-4, 500)];
 /// The share of codewords that fail, and the packets sent.
-const BURSTS: (f64, u64) = (1e-4, 3_000);
+const BURSTS: (f64, u64) = (1e-3, 3_000);
 
 /// `best` is the goodput of plain TTPoE on a clean cable. A packet lost or damaged is an error.
 pub(super) fn rows(config: &Config, best: f64) -> Result<Vec<Row>> {
@@ -44,6 +44,7 @@ pub(super) fn rows(config: &Config, best: f64) -> Result<Vec<Row>> {
     for (name, noise, packets) in flips.into_iter().chain([bursts]) {
         let mut streams = Streams::open(config)?;
         streams.network.wire.set_noise(noise);
+        let sets_before = streams.network.wire.forgeries().sets_sent;
         let goodput = streams.goodput(FORWARD, packets)?;
         let forged = streams.network.wire.forgeries();
         let words = forged.acks + forged.inits + forged.credits + forged.preambles;
@@ -58,7 +59,11 @@ pub(super) fn rows(config: &Config, best: f64) -> Result<Vec<Row>> {
             )),
             Row::new(format!("{name}/forged"), words as f64, "words", None).note(format!(
                 "{} ACK or NACK, {} INIT and {} CF_Update of {} sets; {} preambles",
-                forged.acks, forged.inits, forged.credits, forged.sets_sent, forged.preambles
+                forged.acks,
+                forged.inits,
+                forged.credits,
+                forged.sets_sent - sets_before,
+                forged.preambles
             )),
             Row::new(
                 format!("{name}/transport-replays"),

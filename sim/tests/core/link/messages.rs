@@ -5,7 +5,11 @@ use std::rc::Rc;
 
 use super::*;
 
-at_both_widths!(each_kind_may_be_lost, each_kind_may_be_repeated);
+at_both_widths!(
+    each_kind_may_be_lost,
+    each_kind_may_be_repeated,
+    a_hello_cuts_into_no_frame
+);
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {
@@ -99,4 +103,24 @@ fn each_kind_may_be_repeated(trial: &mut Trial) -> Result<()> {
     KINDS.into_iter().try_for_each(|kind| {
         suffer(trial, kind, 0.05, |_, _| Verdict::Repeat(0)).with_context(|| format!("{kind:?}"))
     })
+}
+
+/// Each change of terms calls for a hello, at whatever beat the stream has reached.
+fn a_hello_cuts_into_no_frame(trial: &mut Trial) -> Result<()> {
+    let mut cable = Cable::new(trial, BOTH)?;
+    cable.unhurry()?;
+    let limit = cable.plan.credit_limit as u32;
+    for turn in 0..200 {
+        (0..6).for_each(|_| cable.send(0, 1, 0, trial.rng.usize(1..100)));
+        cable.run(trial.rng.u64(40..100))?;
+        cable.node(0).post("cbfc_limit", limit - turn % 2)?;
+    }
+    cable.finish_unaided()?;
+    assert!(cable.count(|seen| seen.from == 0 && seen.tag().has(framed::CONTROL)) >= 200);
+    let is_known = |seen: &Seen| {
+        let tag = seen.tag();
+        tag.has(framed::CONTROL) || tag.consumed(0).is_some() || transport(&seen.sent).is_some()
+    };
+    assert_eq!(cable.count(|seen| !is_known(seen)), 0);
+    Ok(())
 }
