@@ -72,7 +72,7 @@ fn forged_control_words_do_not_harm_delivery(trial: &mut Trial) -> Result<()> {
     });
     let is_enough = |cable: &Cable| {
         let forged = cable.lab.wire.forgeries();
-        forged.acks >= 3 && forged.preambles > 0
+        forged.acks >= 5 && forged.credits >= 2
     };
     for _ in 0..200 {
         if is_enough(&cable) {
