@@ -127,9 +127,9 @@ impl<const W: usize, const K: usize> Logic for Admission<W, K> {
             {
                 self.oversize.d.next = true;
             }
-            if !self.offer.val().padding
-                && !self.offer.val().keep.all()
-                && !(self.offer.val().ended && self.keep.solid.val())
+            if !(self.offer.val().padding
+                || self.offer.val().keep.all()
+                || (self.offer.val().ended && self.keep.solid.val()))
             {
                 self.malformed.d.next = true;
             }
