@@ -6,6 +6,7 @@ at_both_widths!(
     a_slow_reader_loses_no_frame,
     a_stopped_reader_loses_nothing_and_can_still_send,
     a_stopped_reader_needs_no_extensions,
+    a_close_waits_for_a_link_without_credit,
     leaked_credits_are_recovered,
     a_shared_limit_holds_for_all_vcs_together,
     a_best_effort_vc_needs_no_credit,
@@ -218,6 +219,26 @@ fn each_end_sets_its_own_price_and_limit(trial: &mut Trial) -> Result<()> {
             assert_eq!(held % frame, 0, "{held} is no number of frames");
         }
         release(&mut cable)?;
+        cable.never(DROPS)?;
+    }
+    Ok(())
+}
+
+/// The sender sits in CLOSE_RECD, with payloads that it may not send.
+fn a_close_waits_for_a_link_without_credit(trial: &mut Trial) -> Result<()> {
+    for extended in [true, false] {
+        let mut cable = Cable::in_reset(trial, extended)?;
+        cable.lab.wake()?;
+        cable.node(1).readers[0].pace = Pace::Never;
+        cable.stream(0, 0, 30);
+        cable.run(15_000)?;
+        cable.close(1, 0, 0)?;
+        cable.run(2 * GIVE_UP * TICK)?;
+        assert_eq!(cable.lab.read(0, "links_closed")?, 0);
+        cable.node(1).readers[0].pace = Pace::Always;
+        cable.finish_whole()?;
+        cable.run(2_000)?;
+        assert_eq!(cable.lab.read(0, "links_closed")?, 1);
         cable.never(DROPS)?;
     }
     Ok(())
