@@ -94,6 +94,7 @@ impl<const W: usize, const K: usize> Logic for Engines<W, K> {
             self.llr[only].settings.next = self.page.llr.val();
             self.llr[only].mode_local.next = self.page.terms.val().llr;
             self.llr[only].mode_remote.next = self.page.llr_agreed.val();
+            self.llr[only].searching.next = self.carrier.peer.val().searching;
             self.llr[only].down.next = self.carrier.peer.val().down;
             self.llr[only].sink.data.next = self.middle.val();
             self.llr[only].sink.valid.next = self.middle_valid.val();

@@ -98,8 +98,8 @@ impl Logic for LayerPage {
 
         self.llr_agreed.next =
             self.terms.val().llr && self.peer.val().present && self.peer_terms.val().llr;
-        self.link_up.next =
-            self.llr_status.val().up || (!self.llr_agreed.val() && !self.peer.val().down);
+        self.link_up.next = self.llr_status.val().up
+            || (!self.llr_agreed.val() && !self.peer.val().down && !self.peer.val().searching);
         if self.peer.val().present {
             self.mismatch.next = self.terms.val().llr != self.peer_terms.val().llr
                 || self.terms.val().cbfc != self.peer_terms.val().cbfc

@@ -19,13 +19,15 @@ impl<const K: usize> Logic for KeepMask<K> {
     }
 }
 
-/// Finds the last byte lane that `tkeep` uses. Combinational.
+/// Finds the last byte lane that `tkeep` uses, if it has no hole. Combinational.
 #[derive(Module, Default)]
 pub struct KeepTop<const K: usize> {
     pub keep: Signal<In, Bits<K>>,
     pub top: Signal<Out, LaneIndex>,
     /// The lanes in use start at lane 0 and have no hole.
     pub solid: Signal<Out, Bit>,
+    /// A bit for the last lane in use, of at most 16.
+    top_lane: Signal<Local, Bits<16>>,
 }
 
 impl<const K: usize> Logic for KeepTop<K> {
@@ -33,12 +35,12 @@ impl<const K: usize> Logic for KeepTop<K> {
     fn update(&mut self) {
         self.solid.next =
             self.keep.val().get_bit(0) && !((self.keep.val() >> 1) & !self.keep.val()).any();
-        self.top.next = 0.into();
-        for lane in 1..K {
-            if self.keep.val().get_bit(lane) {
-                self.top.next = bits::<6>(lane as u64);
-            }
-        }
+        self.top_lane.next = bit_cast::<16, K>(self.keep.val() & !(self.keep.val() >> 1));
+        self.top.next = bits::<6>(0)
+            .replace_bit(0, (self.top_lane.val() & 0xAAAA).any())
+            .replace_bit(1, (self.top_lane.val() & 0xCCCC).any())
+            .replace_bit(2, (self.top_lane.val() & 0xF0F0).any())
+            .replace_bit(3, (self.top_lane.val() & 0xFF00).any());
     }
 }
 

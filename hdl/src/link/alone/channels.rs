@@ -62,6 +62,9 @@ impl<const W: usize, const K: usize> Logic for Channels<W, K> {
 
         Source::<Flit<W, K>>::link(&mut self.layer.flits, &mut self.tx.flits);
         self.tx.allowed.next = self.layer.allowed.val();
+        if self.layer.down.val() {
+            self.tx.allowed.next = 0.into();
+        }
         self.lull.next = self.tx.lull.val();
         self.rx.arrival.next = self.layer.arrival.val();
         self.rx.cost.next = self.layer.cost.val();

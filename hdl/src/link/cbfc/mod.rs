@@ -133,7 +133,11 @@ impl<const W: usize, const K: usize> Logic for Cbfc<W, K> {
             self.guarded.d.next = self.terms.val().lossless;
         }
         self.allowed.next = self.sender.enough.val() | !self.guarded.q.val();
-        self.lossless.next = self.common.q.val();
+        comment!("Frames that come before the agreement take up room too.");
+        self.lossless.next = 0.into();
+        if self.terms.val().cbfc {
+            self.lossless.next = self.terms.val().lossless;
+        }
 
         Sink::<Flit<W, K>>::link(&mut self.sink, &mut self.sender.sink);
         Source::<Flit<W, K>>::link(&mut self.source, &mut self.sender.source);
@@ -149,6 +153,7 @@ impl<const W: usize, const K: usize> Logic for Cbfc<W, K> {
         self.receiver.settings.next = self.settings.val();
         self.receiver.terms.next = self.terms.val();
         self.receiver.lossless.next = self.common.q.val();
+        self.receiver.peer_lossless.next = self.peer_terms.val().lossless;
         self.receiver.discarding.next = self.discarding.val();
         self.receiver.arrival.next = self.arrival.val();
         self.receiver.charge.next = self.charge.val();

@@ -21,6 +21,8 @@ pub struct CbfcReceiver<const W: usize, const K: usize> {
     pub settings: Signal<In, CbfcSettings>,
     pub terms: Signal<In, Terms>,
     pub lossless: Signal<In, ChannelSet>,
+    /// The VCs for which the peer keeps counts, if we want them lossless too.
+    pub peer_lossless: Signal<In, ChannelSet>,
     /// LLR awaits a replay.
     pub discarding: Signal<In, Bit>,
     pub arrival: Signal<In, Arrival<W, K>>,
@@ -144,10 +146,12 @@ impl<const W: usize, const K: usize> Logic for CbfcReceiver<W, K> {
             {
                 self.consumed[vc].d.next = self.told.val();
                 self.touched.next = self.touched.val().replace_bit(vc, true);
-                if self.updated.q.val().get_bit(vc) && self.missing.val().get_bit(19) {
-                    self.exceeded.d.next = true;
-                } else if self.updated.q.val().get_bit(vc) && self.missing.val().any() {
-                    self.leaked.d.next = true;
+                if self.updated.q.val().get_bit(vc) && self.lossless.val().get_bit(vc) {
+                    if self.missing.val().get_bit(19) {
+                        self.exceeded.d.next = true;
+                    } else if self.missing.val().any() {
+                        self.leaked.d.next = true;
+                    }
                 }
             }
             self.changes.next = self
@@ -156,7 +160,7 @@ impl<const W: usize, const K: usize> Logic for CbfcReceiver<W, K> {
                 .replace_bit(vc, self.returned[vc].val().any());
             self.zero.next = self.zero.val()
                 && self.updated.q.val().get_bit(vc)
-                && !self.consumed[vc].q.val().any();
+                && !(self.peer_lossless.val().get_bit(vc) && self.consumed[vc].q.val().any());
             self.reporter.freed[vc].next =
                 self.consumed[vc].q.val().get_bits::<15>(0) - self.held[vc].q.val();
             if self.settings.val().selected.index() == vc {

@@ -10,7 +10,7 @@ use crate::stream::{Beat, ByteSwap, FramesIn, ImageCatcher};
 
 /// Takes the tag out of each frame that has one, and passes on what it says once the FCS has passed.
 ///
-/// Latency 1. Reset takes the next beat for a frame's first.
+/// Latency 1. A frame that may have begun before the end of reset is hidden.
 #[derive(Module, Default)]
 pub struct Untagger<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -33,6 +33,10 @@ pub struct Untagger<const W: usize, const K: usize> {
     /// The frame in `beat` had a whole tag.
     had_tag: Reg<Bit>,
     long_enough: Reg<Bit>,
+    /// Cycles without a beat since reset; all ones once it is known where frames start.
+    settling: Reg<Bits<4>>,
+    /// The frame in `beat` was seen from its start.
+    whole: Reg<Bit>,
     fields: Signal<Local, TagFields>,
     splits: Signal<Local, Bit>,
     rejoins: Signal<Local, Bit>,
@@ -58,7 +62,18 @@ impl<const W: usize, const K: usize> Logic for Untagger<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, beat, valid, bad, in_tag, had_tag, long_enough);
+        dff_setup!(self, clock, settling, whole);
         clock!(self, clock, catcher);
+        self.whole.d.next = self.settling.q.val().all();
+        if !self.settling.q.val().all() {
+            self.settling.d.next = self.settling.q.val() + 1;
+            if self.mac.tvalid.val() {
+                self.settling.d.next = 0.into();
+                if self.mac.tlast.val() {
+                    self.settling.d.next = 15.into();
+                }
+            }
+        }
         self.catcher.valid.next = self.mac.tvalid.val();
         self.catcher.data.next = self.mac.tdata.val();
         self.catcher.last.next = self.mac.tlast.val();
@@ -98,8 +113,8 @@ impl<const W: usize, const K: usize> Logic for Untagger<W, K> {
         self.arrival.next.last = self.beat.q.val().last;
         self.arrival.next.bad = self.bad.q.val();
         self.arrival.next.poisoned = self.had_tag.q.val() && self.fields.val().poisoned.any();
-        self.arrival.next.hidden =
-            self.had_tag.q.val() && self.fields.val().control.any() && !self.bad.q.val();
+        self.arrival.next.hidden = !self.whole.q.val()
+            || (self.had_tag.q.val() && self.fields.val().control.any() && !self.bad.q.val());
         self.arrival.next.eligible = self.had_tag.q.val() && self.fields.val().sequenced.any();
         self.arrival.next.seq = self.fields.val().sequence;
 
@@ -107,6 +122,7 @@ impl<const W: usize, const K: usize> Logic for Untagger<W, K> {
             && self.beat.q.val().last
             && self.had_tag.q.val()
             && self.long_enough.q.val()
+            && self.whole.q.val()
             && !self.bad.q.val();
         self.message.next.kind = MessageKind::Nothing;
         if self.alive.val() {

@@ -77,6 +77,8 @@ pub struct Llr<const W: usize, const K: usize> {
     pub mode_local: Signal<In, Bit>,
     /// Send ours.
     pub mode_remote: Signal<In, Bit>,
+    /// It is too early to say whether the peer wants LLR.
+    pub searching: Signal<In, Bit>,
     pub down: Signal<In, Bit>,
     pub sink: Sink<Flit<W, K>>,
     pub source: Source<Flit<W, K>>,
@@ -114,6 +116,7 @@ impl<const W: usize, const K: usize> Logic for Llr<W, K> {
         Source::<Flit<W, K>>::link(&mut self.source, &mut self.sender.source);
         self.sender.settings.next = self.settings.val();
         self.sender.enabled.next = self.mode_remote.val();
+        self.sender.undecided.next = self.mode_local.val() && self.searching.val();
         self.sender.down.next = self.down.val();
         self.sender.message.next = self.heard.q.val();
         self.receiver.enabled.next = self.mode_local.val();

@@ -28,6 +28,8 @@ pub struct LlrSender<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub settings: Signal<In, LlrSettings>,
     pub enabled: Signal<In, Bit>,
+    /// We want LLR, and it is too early to say that the peer does not.
+    pub undecided: Signal<In, Bit>,
     pub down: Signal<In, Bit>,
     pub sink: Sink<Flit<W, K>>,
     pub source: Source<Flit<W, K>>,
@@ -86,7 +88,7 @@ impl<const W: usize, const K: usize> Logic for LlrSender<W, K> {
                 self.fate.next = Fate::Number;
             }
         } else if self.state.val() != TxState::Replay {
-            if self.state.val() == TxState::Off
+            if (self.state.val() == TxState::Off && !self.undecided.val() && !self.enabled.val())
                 || !self.sink.data.val().eligible
                 || self.behavior.val() == 0
             {
