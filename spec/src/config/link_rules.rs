@@ -3,7 +3,7 @@
 use super::combinations::Rule;
 use super::units::GIGA;
 use super::{Carrier, Config, Top, Unit};
-use crate::link::{MAX_BUFFER_BYTES, Plan};
+use crate::link::{DATA_AGE_TIMEOUTS, MAX_BUFFER_BYTES, Plan};
 use crate::registers::LLR_REPLAY_TIMER_MAX;
 
 const SWITCH_ONE_ON: &str = "set link.llr or link.cbfc to true, or both";
@@ -17,6 +17,16 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
             keys: &["top", "link.llr", "link.cbfc"],
             limit: "a link layer has LLR or CBFC".to_owned(),
             remedy: SWITCH_ONE_ON.to_owned(),
+        });
+    }
+    if config.top == Top::Core {
+        let defaults = Config::default();
+        rules.push(Rule {
+            holds: (config.link_vcs, config.link_max_frame)
+                == (defaults.link_vcs, defaults.link_max_frame),
+            keys: &["top", "link.vcs", "link.max_frame"],
+            limit: "link.vcs and link.max_frame are for top = \"link\"".to_owned(),
+            remedy: "for a core, set vcs and max_payload instead".to_owned(),
         });
     }
     if config.link_carrier == Carrier::Ue {
@@ -59,10 +69,19 @@ fn xgmii(config: &Config) -> [Rule; 3] {
     ]
 }
 
-fn retry(config: &Config, plan: &Plan) -> [Rule; 3] {
+fn retry(config: &Config, plan: &Plan) -> [Rule; 4] {
     let time = |cycles: usize| Unit::Delay.format(cycles as u64 * GIGA / config.clock_hz);
     let longest_timeout = (1 << LLR_REPLAY_TIMER_MAX.bits) - 1;
+    let kept_us = (DATA_AGE_TIMEOUTS * plan.replay_timeout).div_ceil(plan.microsecond) as u64;
+    // Simulations lower the age to start sooner, on wires that never delay a frame that long.
+    let age = config.max_frame_age.max(Config::default().max_frame_age);
     [
+        Rule {
+            holds: config.top != Top::Core || kept_us <= age.as_micros() as u64,
+            keys: &["max_frame_age", "link.cable", "link.replay_timeout"],
+            limit: format!("a frame may wait in LLR for {DATA_AGE_TIMEOUTS} replay timeouts"),
+            remedy: format!("raise max_frame_age to \"{}\"", Unit::Time.format(kept_us)),
+        },
         Rule {
             holds: plan.replay_bytes >= plan.least_replay_bytes(),
             keys: &["link.replay_buffer", "link.max_frame"],

@@ -23,6 +23,8 @@ pub const PAUSE_FRAME_BYTES: usize = 64;
 pub const SEND_MARGIN_BEATS: usize = 8;
 /// The same for a receive buffer.
 pub const RECEIVE_MARGIN_BEATS: usize = 8;
+/// LLR flushes after this many replay timeouts without progress.
+pub const DATA_AGE_TIMEOUTS: usize = 24;
 /// Bytes of the FCS, which a frame's cost includes.
 pub const FCS_BYTES: usize = 4;
 

@@ -1,7 +1,7 @@
 //! The link layer's pages. Times are in clock cycles.
 
 use super::*;
-use crate::link::Plan;
+use crate::link::{DATA_AGE_TIMEOUTS, Plan};
 
 /// Where the link layer's settings and status start.
 pub const LAYER_SETTINGS_PAGE: u16 = 0x4000;
@@ -37,8 +37,8 @@ page! {
     7 llr_replay_ct_max: ReadWrite, 8, |_| 16;
     /// Cycles for which the cable may be out before a flush.
     8 llr_pcs_lost_timer_max: ReadWrite, 32, |config| planned(config, |plan| 6 * plan.replay_timeout);
-    /// Cycles for which a frame may await its ACK before a flush.
-    9 llr_data_age_timer_max: ReadWrite, 32, |config| planned(config, |plan| 24 * plan.replay_timeout);
+    /// Cycles for which frames may be outstanding with none acknowledged, before a flush.
+    9 llr_data_age_timer_max: ReadWrite, 32, |config| planned(config, |plan| DATA_AGE_TIMEOUTS * plan.replay_timeout);
     /// Bytes between LLR's control ordered sets, from 400 to 16384. Only the `ue` carrier has any.
     10 llr_ctlos_target_spacing: ReadWrite, 15, |_| 2048;
     /// A bit for each VC that is lossless. A VC is best-effort unless both ends say so.

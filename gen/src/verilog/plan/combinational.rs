@@ -96,7 +96,9 @@ fn continuous(netlist: &Netlist, nets: &[NetId], body: &[Stmt]) -> Option<Vec<(N
         [net] if netlist.nets[net].role == Role::Temporary => {
             values.insert(net, writes[0].clone());
         }
-        [net] if reads_own && conditions == 0 => {
+        // Under SystemVerilog's rules an `always @*` misses inputs that start with a value and keep it,
+        // so whatever is built up without a condition is assigned.
+        [net] if conditions == 0 && (reads_own || writes.len() > 1) => {
             values.insert(net, assembled(netlist, net, body)?);
         }
         [net] if !reads_own && (conditions <= MOST_CONDITIONS || is_flag_list(body)) => {
@@ -127,10 +129,12 @@ fn is_flag_list(body: &[Stmt]) -> bool {
     })
 }
 
-/// The concatenation that `body` builds up in `net`, if it only moves the bits that it has.
+/// The value that `body` builds up in `net`, if it only moves the bits that it has, or gathers a flag.
 fn assembled(netlist: &Netlist, net: NetId, body: &[Stmt]) -> Option<Expr> {
-    let only_moves =
-        |part: &Expr| matches!(part.form, Form::Net(..)) || !part.reads().contains(&net);
+    let only_moves = |part: &Expr| {
+        let mentions = part.reads().into_iter().filter(|&read| read == net).count();
+        matches!(part.form, Form::Net(..)) || mentions <= usize::from(netlist.nets[net].width == 1)
+    };
     let mut parts = body.iter().filter_map(Stmt::value).flat_map(Expr::parts);
     parts.all(|(_, part)| only_moves(part)).then_some(())?;
     let mut values = HashMap::from([(net, Expr::zero(netlist.nets[net].width))]);
