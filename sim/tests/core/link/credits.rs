@@ -192,7 +192,10 @@ fn a_best_effort_vc_needs_no_credit(trial: &mut Trial) -> Result<()> {
         let held = fill(&mut cable, 1, &[0])?;
         assert_nearly_full(&cable, held, cable.plan.credit_limit as u32, cost(1024));
         assert_eq!(cable.count(is_nack_full), 0);
-        assert_eq!(fill(&mut cable, 1, &[1])?, 0);
+        cable.node(1).readers[1].pace = Pace::Never;
+        cable.stream(0, 1, 30);
+        cable.run(10_000)?;
+        assert_eq!(cable.credits(0, 1)?.0, 0);
         assert!(cable.count(is_nack_full) > 0);
         release(&mut cable)?;
     }
