@@ -3,7 +3,7 @@
 # make lint     rustfmt, clippy and ruff
 # make package  check that every crate builds from its package
 # make bench    measure the simulated core against its goals
-# make synth    route the 10g-ecp5 preset and hold it to its goals
+# make synth    route the 10g-ecp5 preset, and the MAC with its PCS, and hold them to their goals
 # make tools    only install what is missing
 # make clean    remove what was built, but keep the tools
 
@@ -49,6 +49,7 @@ bench: tools
 
 synth: tools
 	$(TTPGEN) synth --preset 10g-ecp5 --seeds $(SEEDS) --require-timing --max-luts 12000 -o build/synth
+	$(TTPGEN) synth --set top=mac_pcs --seeds $(SEEDS) --require-timing -o build/synth-mac
 
 tools: ttpgen
 	scripts/install-tools "$(TTPGEN)"
