@@ -22,7 +22,7 @@ pub use wire::WireCounts;
 #[doc(hidden)]
 pub mod harness {
     pub use crate::capture::{Captured, read_capture};
-    pub use crate::model::{Group, Part, PartModel, Pins, Port};
+    pub use crate::model::{Group, Oscillator, Part, PartModel, Pins, Port};
     pub use crate::network::{FASTEST_TICK, Network, Setup};
     pub use crate::node::{Node, Pace, Packet, Reader, Sender};
     pub use crate::wire::{Faults, Forgeries, Noise, Verdict, Wire};

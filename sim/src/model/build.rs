@@ -79,6 +79,11 @@ impl Recipe {
         }
     }
 
+    pub fn with_delays(mut self) -> Self {
+        self.arguments.push("--timing".to_owned());
+        self
+    }
+
     /// The cache entry that holds [`LIBRARY`].
     pub fn build(&self) -> Result<CacheEntry> {
         let verilator = Tool::Verilator.find()?;

@@ -1,6 +1,7 @@
 //! The Verilated core, loaded into this process.
 
 mod build;
+mod oscillator;
 mod part;
 mod port;
 
@@ -18,6 +19,7 @@ use ttpgen_spec::config::Config;
 use ttpgen_tools::CacheEntry;
 
 use build::{LIBRARY, Recipe};
+pub use oscillator::Oscillator;
 pub use part::{Part, PartModel};
 pub use port::Port;
 
@@ -29,6 +31,7 @@ struct Model {
     free: unsafe extern "C" fn(Handle),
     port: unsafe extern "C" fn(Handle, usize, usize, *mut usize) -> *mut u8,
     clock: unsafe extern "C" fn(Handle, bool, u64),
+    evaluate: unsafe extern "C" fn(Handle, u64) -> u64,
     ports: Vec<String>,
     _library: Library,
     _entry: CacheEntry,
@@ -64,6 +67,7 @@ impl Model {
                 free: *library.get(b"group_free")?,
                 port: *library.get(b"group_port")?,
                 clock: *library.get(b"group_clock")?,
+                evaluate: *library.get(b"group_evaluate")?,
                 ports: recipe.ports,
                 _library: library,
                 _entry: entry,
@@ -128,6 +132,11 @@ impl Group {
     pub fn clock(&self, level: bool, picoseconds: u64) {
         // SAFETY: the handle lives as long as `self`.
         unsafe { (self.model.clock)(self.handle, level, picoseconds) }
+    }
+
+    fn evaluate(&self, picoseconds: u64) -> u64 {
+        // SAFETY: the handle lives as long as `self`.
+        unsafe { (self.model.evaluate)(self.handle, picoseconds) }
     }
 }
 

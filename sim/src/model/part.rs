@@ -19,10 +19,19 @@ pub struct PartModel {
 impl PartModel {
     /// Compiles `design`, which was emitted with `prefix`, unless the cache has it.
     pub fn new(design: &Design, prefix: &str) -> Result<Self> {
+        Self::of(design, Recipe::of(design, prefix, false))
+    }
+
+    /// The same for a design with behavioural models in it, whose delays are kept.
+    pub fn with_delays(design: &Design, prefix: &str) -> Result<Self> {
+        Self::of(design, Recipe::of(design, prefix, false).with_delays())
+    }
+
+    fn of(design: &Design, recipe: Recipe) -> Result<Self> {
         let ports = design.ports.iter();
         let inputs = ports.filter(|port| port.direction == Direction::Input);
         Ok(Self {
-            model: Model::load(Recipe::of(design, prefix, false))?,
+            model: Model::load(recipe)?,
             inputs: inputs.map(|port| port.name.clone()).collect(),
         })
     }
@@ -48,7 +57,10 @@ impl PartModel {
     }
 }
 
-/// One instance, whose clocks all run together. Naming a port that it lacks panics.
+/// One instance. Naming a port that it lacks panics.
+///
+/// [`Self::tick`] runs all its clocks together. To run them apart, put an [`Oscillator`](super::Oscillator)
+/// on each, and call [`Self::evaluate`] after every edge.
 pub struct Part {
     group: Rc<Group>,
     ports: HashMap<String, Port>,
@@ -88,6 +100,17 @@ impl Part {
         self.resets.iter().for_each(|reset| reset.drive(true));
         (0..RESET_CYCLES).for_each(|_| self.tick());
         self.resets.iter().for_each(|reset| reset.drive(false));
+    }
+
+    /// A handle on a port, for a loop that is too hot to look names up.
+    pub fn pin(&self, name: &str) -> Port {
+        self.port(name).clone()
+    }
+
+    /// Lets the design follow its inputs at this time, which never goes back. Returns the time by
+    /// which it must be called again, for the design's own delays.
+    pub fn evaluate(&self, picoseconds: u64) -> u64 {
+        self.group.evaluate(picoseconds)
     }
 
     fn clock(&self, level: bool) {

@@ -10,6 +10,7 @@ const _: () = assert!(
 );
 
 /// A port of up to 128 bits. A value must fit it: Verilator does not mask what it is given.
+#[derive(Clone)]
 pub struct Port {
     storage: *mut u8,
     bytes: usize,

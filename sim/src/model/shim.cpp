@@ -67,3 +67,15 @@ EXPORT void group_clock(Group* group, bool level, uint64_t picoseconds) {
     group->wave.dump(picoseconds);
 #endif
 }
+
+// For a design with several clocks, or with delays. Returns the time of its own next event.
+EXPORT uint64_t group_evaluate(Group* group, uint64_t picoseconds) {
+    Verilated::threadContextp(&group->context);
+    group->context.time(picoseconds);
+    Vcore& core = *group->cores[0];
+    core.eval();
+#if VM_TRACE
+    group->wave.dump(picoseconds);
+#endif
+    return core.eventsPending() ? core.nextTimeSlot() : UINT64_MAX;
+}
