@@ -15,6 +15,13 @@ pub fn several<T>(count: usize, make: impl FnMut(usize) -> T) -> Vec<T> {
     (0..count).map(make).collect()
 }
 
+/// Builds a top module on a stack of its own. Blocks hold their children by value, so nested
+/// constructors need more than a thread is given.
+pub fn boxed<T: Block + 'static>(make: impl FnOnce() -> T) -> Box<dyn Block> {
+    const STACK_BYTES: usize = 64 << 20;
+    stacker::grow(STACK_BYTES, || Box::new(make()))
+}
+
 /// A block that is there only if `wanted`. Kernels loop over it, since they know no `Option`.
 pub fn optional<T>(wanted: bool, make: impl FnOnce() -> T) -> Vec<T> {
     wanted.then(make).into_iter().collect()

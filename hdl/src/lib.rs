@@ -1,7 +1,13 @@
 //! ttpgen's hardware, described in rust-hdl.
 
+#[doc(hidden)]
+pub mod adapter;
 mod build;
 mod bus;
+#[doc(hidden)]
+pub mod crossing;
+#[doc(hidden)]
+pub mod image;
 mod link;
 mod mac;
 #[doc(hidden)]
@@ -10,9 +16,12 @@ mod primitive;
 mod stream;
 mod tops;
 mod ttp;
+#[doc(hidden)]
+pub mod xaui;
 
 use ttpgen_spec::config::Config;
 
+use build::boxed;
 use prelude::Block;
 #[doc(hidden)]
 pub use tops::{core, top};
@@ -20,25 +29,25 @@ pub use tops::{core, top};
 /// The 10G MAC, on XGMII.
 #[doc(hidden)]
 pub fn mac() -> Box<dyn Block> {
-    Box::new(mac::Mac::new())
+    boxed(mac::Mac::new)
 }
 
 /// The 64b/66b PCS, between XGMII and a transceiver.
 #[doc(hidden)]
 pub fn pcs() -> Box<dyn Block> {
-    Box::new(mac::Pcs::new())
+    boxed(mac::Pcs::new)
 }
 
 /// The MAC and the PCS together.
 #[doc(hidden)]
 pub fn mac_pcs() -> Box<dyn Block> {
-    Box::new(mac::MacPcs::new())
+    boxed(mac::MacPcs::new)
 }
 
 /// The `ue` carrier without the engines, for its tests.
 #[doc(hidden)]
 pub fn ue_carrier(config: &Config) -> Box<dyn Block> {
-    Box::new(link::Ue::new(&ttpgen_spec::link::Plan::new(config)))
+    boxed(|| link::Ue::new(&ttpgen_spec::link::Plan::new(config)))
 }
 
 #[doc(hidden)]

@@ -2,6 +2,7 @@
 
 use ttpgen_spec::config::{Carrier, Config, Top};
 
+use crate::build::boxed;
 use crate::link::alone::{FramedLink, UeLink};
 use crate::prelude::Block;
 use crate::ttp::{Core, UeCore};
@@ -29,18 +30,18 @@ pub fn core(config: &Config) -> Box<dyn Block> {
 
 fn core_with_vcs<const VCS: usize>(config: &Config) -> Box<dyn Block> {
     match (config.link_carrier, config.data_width) {
-        (Carrier::Framed, 64) => Box::new(Core::<64, 8, VCS>::new(config)),
-        (Carrier::Framed, 128) => Box::new(Core::<128, 16, VCS>::new(config)),
-        (Carrier::Ue, 64) => Box::new(UeCore::<VCS>::new(config)),
+        (Carrier::Framed, 64) => boxed(|| Core::<64, 8, VCS>::new(config)),
+        (Carrier::Framed, 128) => boxed(|| Core::<128, 16, VCS>::new(config)),
+        (Carrier::Ue, 64) => boxed(|| UeCore::<VCS>::new(config)),
         other => unreachable!("a configuration cannot have {other:?}"),
     }
 }
 
 fn link(config: &Config) -> Box<dyn Block> {
     match (config.link_carrier, config.data_width) {
-        (Carrier::Framed, 64) => Box::new(FramedLink::<64, 8>::new(config)),
-        (Carrier::Framed, 128) => Box::new(FramedLink::<128, 16>::new(config)),
-        (Carrier::Ue, 64) => Box::new(UeLink::new(config)),
+        (Carrier::Framed, 64) => boxed(|| FramedLink::<64, 8>::new(config)),
+        (Carrier::Framed, 128) => boxed(|| FramedLink::<128, 16>::new(config)),
+        (Carrier::Ue, 64) => boxed(|| UeLink::new(config)),
         other => unreachable!("a configuration cannot have {other:?}"),
     }
 }

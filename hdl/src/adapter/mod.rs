@@ -1,0 +1,1 @@
+//! The MAC adapter: width change and clock crossing between the core and a MAC.

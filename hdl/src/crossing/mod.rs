@@ -1,0 +1,1 @@
+//! The only ways from one clock to another.

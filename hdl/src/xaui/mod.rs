@@ -1,0 +1,1 @@
+//! 10G over four lanes of 8b/10b.
