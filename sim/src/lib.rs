@@ -1,6 +1,8 @@
 //! Runs the generated Verilog under Verilator: file transfers, capture replays and benchmarks.
 
 pub mod bench;
+#[doc(hidden)]
+pub mod board;
 mod capture;
 pub mod replay;
 pub mod transfer;

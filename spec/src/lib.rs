@@ -8,6 +8,7 @@ pub mod event;
 pub mod header;
 #[doc(hidden)]
 pub mod link;
+pub mod node;
 #[doc(hidden)]
 pub mod registers;
 #[doc(hidden)]

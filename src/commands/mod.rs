@@ -4,6 +4,7 @@ mod bench;
 mod check;
 mod doctor;
 mod generate;
+mod host;
 mod init;
 mod sim;
 mod synth;
@@ -24,6 +25,9 @@ pub enum Command {
     /// Run the generated Verilog under Verilator
     #[command(subcommand)]
     Sim(sim::Command),
+    /// Talk to a board, a simulation or another host from this machine
+    #[command(subcommand)]
+    Host(host::Command),
     /// Measure goodput, latency and cost, and compare them with their goals
     Bench(bench::Args),
     /// List the external tools found, and what each is needed for
@@ -38,6 +42,7 @@ impl Command {
             Self::Check(args) => args.run(),
             Self::Synth(args) => args.run(),
             Self::Sim(command) => command.run(),
+            Self::Host(command) => command.run(),
             Self::Bench(args) => args.run(),
             Self::Doctor(args) => args.run(),
         }

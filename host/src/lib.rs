@@ -1,0 +1,1 @@
+//! A TTPoE endpoint for Linux, in user space.

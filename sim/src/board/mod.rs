@@ -1,0 +1,1 @@
+//! A board image, simulated from its pins.

@@ -1,0 +1,12 @@
+//! `ttpgen host`.
+
+use anyhow::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {}
+    }
+}
