@@ -14,7 +14,7 @@ use crate::stream::{Skid, Source};
 
 /// CBFC above LLR, either of them optional, with their registers.
 ///
-/// A frame to send takes a cycle, and one received takes a cycle with LLR. Reset drops the frames
+/// A frame to send takes a cycle, and LLR adds one each way. Reset drops the frames
 /// that LLR keeps, and starts both protocols again.
 #[derive(Module, Default)]
 pub struct Engines<const W: usize, const K: usize> {

@@ -9,7 +9,7 @@ use ttpgen_spec::config::{Carrier, Config};
 
 use crate::end::{Beat, Stream};
 
-const DELAY_CYCLES: usize = 100;
+pub const DELAY_CYCLES: usize = 100;
 /// FCS, preamble and gap.
 const FRAMING_BYTES: f64 = 24.0;
 const XGMII_IDLE: Beat = Beat {

@@ -125,17 +125,3 @@ fn one_vc_fills_the_wire_with_frames_of_any_size() -> Result<()> {
     }
     Ok(())
 }
-
-#[test]
-fn link_up_follows_a_cable_that_stays_out() -> Result<()> {
-    let mut pair = Pair::new(WIDE, 7)?;
-    for is_out in [true, false] {
-        for end in 0..2 {
-            pair.pins(end).port("mac_down")?.drive(is_out);
-        }
-        pair.run(30_000);
-        assert_eq!([pair.is_up(0)?, pair.is_up(1)?], [!is_out; 2]);
-    }
-    pair.send_some(0, 0, 20, any_length);
-    pair.finish()
-}

@@ -7,3 +7,4 @@ mod end;
 mod frames;
 mod maps;
 mod pair;
+mod start;

@@ -46,6 +46,14 @@ pub struct Pair {
 impl Pair {
     /// Resets both ends, and waits for the link to come up by itself.
     pub fn new(settings: &[&str], seed: u64) -> Result<Self> {
+        let mut pair = Self::out_of_reset(settings, seed)?;
+        while pair.read(0, LAYER_STATUS)? & pair.read(1, LAYER_STATUS)? & RUNNING != RUNNING {
+            ensure!(pair.cycle < START_CYCLES, "the link stayed down");
+        }
+        Ok(pair)
+    }
+
+    pub fn out_of_reset(settings: &[&str], seed: u64) -> Result<Self> {
         let both = ["top=link", "link.llr=true", "link.cbfc=true"];
         let config = Config::from_settings("10g", &[&both, settings].concat())?;
         let plan = Plan::new(&config);
@@ -84,9 +92,6 @@ impl Pair {
         (0..16).for_each(|_| pair.tick(false));
         for pins in &pair.pins {
             pins.input("rst")?;
-        }
-        while pair.read(0, LAYER_STATUS)? & pair.read(1, LAYER_STATUS)? & RUNNING != RUNNING {
-            ensure!(pair.cycle < START_CYCLES, "the link stayed down");
         }
         Ok(pair)
     }

@@ -116,6 +116,11 @@ impl Plan {
         cost(self.max_frame, self.credit_bytes)
     }
 
+    /// The most frames that LLR's replay buffer keeps.
+    pub fn replay_frames(&self) -> usize {
+        self.replay_bytes / 64
+    }
+
     /// The smallest replay buffer that works: one frame is stored while another is sent.
     pub(crate) fn least_replay_bytes(&self) -> usize {
         (2 * (self.max_frame + FRAMING_BYTES)).next_power_of_two()

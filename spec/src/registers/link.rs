@@ -28,7 +28,7 @@ page! {
     /// The sequence number with which LLR starts when it is switched on.
     3 llr_first_seq: ReadWrite, 20, zero;
     /// The most frames that may await an ACK. The buffer has room for one in every 64 bytes.
-    4 llr_outstanding_seq_max: ReadWrite, 20, |config| planned(config, |plan| plan.replay_bytes / 64);
+    4 llr_outstanding_seq_max: ReadWrite, 20, |config| planned(config, |plan| plan.replay_frames());
     /// No new frame starts while this many bytes await an ACK.
     5 llr_outstanding_data_max: ReadWrite, 24, |config| planned(config, |plan| plan.replay_bytes);
     /// Cycles without an ACK before a replay. INIT repeats at the same pace.

@@ -14,12 +14,7 @@ use super::counts::LayerCounts;
 use super::types::*;
 use crate::bus::Value;
 use crate::prelude::*;
-use crate::stream::{Sink, Source};
-
-/// The most frames that the replay buffer keeps.
-fn frames(plan: &Plan) -> usize {
-    plan.replay_bytes / 64
-}
+use crate::stream::{Sink, Skid, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
 pub enum TxState {
@@ -68,7 +63,7 @@ pub struct LlrStatus {
 
 /// Both directions of LLR, and the choice of the next message to the peer.
 ///
-/// Frames to send pass combinationally; frames received take a cycle. Reset switches it off.
+/// Frames take a cycle each way. Reset switches it off.
 #[derive(Module, Default)]
 pub struct Llr<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -90,6 +85,8 @@ pub struct Llr<const W: usize, const K: usize> {
     pub status: Signal<Out, LlrStatus>,
     pub tx_counts: Signal<Out, LayerCounts>,
     pub rx_counts: Signal<Out, LayerCounts>,
+    /// Keeps the choice of a frame's fate out of the client's ready path.
+    entry: Skid<Flit<W, K>>,
     sender: LlrSender<W, K>,
     receiver: LlrReceiver<W, K>,
     heard: Reg<Message>,
@@ -100,6 +97,7 @@ pub struct Llr<const W: usize, const K: usize> {
 impl<const W: usize, const K: usize> Llr<W, K> {
     pub fn new(plan: &Plan) -> Self {
         Self {
+            entry: Skid::new(&Widths::from([("charged", 0), ("vc", 0), ("seq", 0)])),
             sender: LlrSender::new(plan),
             receiver: LlrReceiver::new(),
             ..Self::default()
@@ -110,9 +108,10 @@ impl<const W: usize, const K: usize> Llr<W, K> {
 impl<const W: usize, const K: usize> Logic for Llr<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, sender, receiver, heard);
+        clock!(self, clock, entry, sender, receiver, heard);
         self.heard.d.next = self.peer_message.val();
-        Sink::<Flit<W, K>>::link(&mut self.sink, &mut self.sender.sink);
+        Sink::<Flit<W, K>>::link(&mut self.sink, &mut self.entry.sink);
+        Source::<Flit<W, K>>::join(&mut self.entry.source, &mut self.sender.sink);
         Source::<Flit<W, K>>::link(&mut self.source, &mut self.sender.source);
         self.sender.settings.next = self.settings.val();
         self.sender.enabled.next = self.mode_remote.val();

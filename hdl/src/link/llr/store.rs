@@ -51,7 +51,7 @@ impl<const W: usize, const K: usize> Store<W, K> {
         let kept = Widths::from([("charged", 0), ("vc", 0), ("eligible", 0), ("seq", 0)]);
         Self {
             words: Ram::new(depth).fit(&kept).block(),
-            ends: Ram::new(super::frames(plan))
+            ends: Ram::new(plan.replay_frames())
                 .narrow(clog2(depth) + 1)
                 .block(),
             exit: Skid::new(&kept),

@@ -55,11 +55,11 @@ pub struct Window {
 
 impl Window {
     pub fn new(plan: &Plan) -> Self {
-        let count = || Reg::default().narrow(clog2(super::frames(plan)) + 1);
+        let count = || Reg::default().narrow(clog2(plan.replay_frames()) + 1);
         Self {
             outstanding: count(),
             freed: count(),
-            frames: constant(super::frames(plan)),
+            frames: constant(plan.replay_frames()),
             ..Self::default()
         }
     }

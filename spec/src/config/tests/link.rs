@@ -74,3 +74,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_cable_that_would_age_frames_past_max_frame_age_is_refused() {
+    let far = ["link.llr=true", "link.cable=10000 m"];
+    let error = Config::from_settings("10g", &far).unwrap_err().to_string();
+    let age = error.split("raise max_frame_age to ").nth(1).expect(&error);
+    let remedy = format!("max_frame_age={}", age.split('"').nth(1).unwrap());
+    Config::from_settings("10g", &[far[0], far[1], &remedy]).unwrap();
+}
+
+#[test]
+fn a_core_refuses_the_keys_of_the_link_layer_alone() {
+    for setting in ["link.vcs=8", "link.max_frame=9000"] {
+        let error = Config::from_settings("10g", &[setting]).unwrap_err();
+        assert!(
+            error.to_string().contains("are for top = \"link\""),
+            "{error}"
+        );
+        Config::from_settings("10g", &["top=link", "link.llr=true", setting]).unwrap();
+    }
+}
