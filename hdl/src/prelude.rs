@@ -3,5 +3,7 @@
 pub use rust_hdl_core::prelude::*;
 pub use ttpgen_macros::{LogicState, Module, Record, hdl_gen};
 
-pub use crate::primitive::{AsyncRam, Clip, Const, Domain, Ram, Reg, Widths, derive_support};
+pub use crate::primitive::{
+    AsyncRam, Clip, Const, Domain, Ram, Reg, TwoClockRam, Widths, derive_support,
+};
 pub use crate::{clock, comment, dff_setup, mirror_enum};

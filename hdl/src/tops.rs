@@ -2,6 +2,7 @@
 
 use ttpgen_spec::config::{Carrier, Config, Top};
 
+use crate::adapter::{Endpoint, MacAdapter};
 use crate::build::boxed;
 use crate::link::alone::{FramedLink, UeLink};
 use crate::prelude::Block;
@@ -34,6 +35,37 @@ fn core_with_vcs<const VCS: usize>(config: &Config) -> Box<dyn Block> {
         (Carrier::Framed, 128) => boxed(|| Core::<128, 16, VCS>::new(config)),
         (Carrier::Ue, 64) => boxed(|| UeCore::<VCS>::new(config)),
         other => unreachable!("a configuration cannot have {other:?}"),
+    }
+}
+
+/// The core behind the MAC adapter, with the ports of `ttp_endpoint`.
+pub fn endpoint(config: &Config) -> Box<dyn Block> {
+    match config.vcs {
+        1 => endpoint_with_vcs::<1>(config),
+        2 => endpoint_with_vcs::<2>(config),
+        3 => endpoint_with_vcs::<3>(config),
+        vcs => unreachable!("a configuration cannot have {vcs} VCs"),
+    }
+}
+
+fn endpoint_with_vcs<const VCS: usize>(config: &Config) -> Box<dyn Block> {
+    match (config.data_width, config.mac_width) {
+        (64, 8) => boxed(|| Endpoint::<64, 8, VCS, 8, 1>::new(config)),
+        (64, 64) => boxed(|| Endpoint::<64, 8, VCS, 64, 8>::new(config)),
+        (128, 8) => boxed(|| Endpoint::<128, 16, VCS, 8, 1>::new(config)),
+        (128, 64) => boxed(|| Endpoint::<128, 16, VCS, 64, 8>::new(config)),
+        other => unreachable!("a configuration cannot have the widths {other:?}"),
+    }
+}
+
+/// The MAC adapter without a core, for its tests.
+pub fn adapter(config: &Config) -> Box<dyn Block> {
+    match (config.data_width, config.mac_width) {
+        (64, 8) => boxed(|| MacAdapter::<64, 8, 8, 1>::new(config)),
+        (64, 64) => boxed(|| MacAdapter::<64, 8, 64, 8>::new(config)),
+        (128, 8) => boxed(|| MacAdapter::<128, 16, 8, 1>::new(config)),
+        (128, 64) => boxed(|| MacAdapter::<128, 16, 64, 8>::new(config)),
+        other => unreachable!("a configuration cannot have the widths {other:?}"),
     }
 }
 

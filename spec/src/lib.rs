@@ -1,5 +1,7 @@
 //! What ttpgen declares once: configuration, header layout, state table and register map.
 
+#[doc(hidden)]
+pub mod adapter;
 pub mod config;
 mod declare;
 #[doc(hidden)]

@@ -56,6 +56,16 @@ const PAGES: &[Page] = &[
         about: "Counts since reset, modulo 2^32.",
         registers: CHANNEL_COUNTERS,
     },
+    Page {
+        title: "MAC adapter counters",
+        about: "Counts since `rst`, modulo 2^32. The core without its adapter reads 0 from here on.",
+        registers: ADAPTER_COUNTERS,
+    },
+    Page {
+        title: "MAC adapter",
+        about: "Why the core sees its MAC as down.",
+        registers: ADAPTER_STATE,
+    },
 ];
 
 #[derive(Template)]

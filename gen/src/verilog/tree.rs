@@ -18,6 +18,8 @@ pub(super) struct Node {
     pub kind: Kind,
     /// The bits stored of each field, or nothing if all are.
     pub kept: Vec<usize>,
+    /// It is a stage of a synchroniser.
+    pub is_metastable: bool,
     pub signals: Vec<Signal>,
     pub children: Vec<Node>,
     pub kernel: Verilog,
@@ -44,6 +46,7 @@ pub(super) enum RamStyle {
     Any,
     Block,
     Async,
+    TwoClocks,
 }
 
 pub(super) struct Signal {
@@ -124,7 +127,9 @@ impl Open {
             }
             (Note::BlockRam, Kind::Ram { style, .. }) => *style = RamStyle::Block,
             (Note::AsyncRead, Kind::Ram { style, .. }) => *style = RamStyle::Async,
-            (Note::BlockRam | Note::AsyncRead, _) => {}
+            (Note::TwoClocks, Kind::Ram { style, .. }) => *style = RamStyle::TwoClocks,
+            (Note::BlockRam | Note::AsyncRead | Note::TwoClocks, _) => {}
+            (Note::Metastable, _) => self.node.is_metastable = true,
             (Note::Kept(bits), _) => self.node.kept.push(bits),
         }
     }

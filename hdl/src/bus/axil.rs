@@ -25,6 +25,29 @@ pub struct Axil {
     pub rready: Signal<In, Bit>,
 }
 
+/// The port that drives an `Axil`.
+#[derive(LogicInterface, Default)]
+#[join = "Axil"]
+pub struct AxilManager {
+    pub awaddr: Signal<Out, RegisterAddress>,
+    pub awvalid: Signal<Out, Bit>,
+    pub awready: Signal<In, Bit>,
+    pub wdata: Signal<Out, Value>,
+    pub wstrb: Signal<Out, Bits<4>>,
+    pub wvalid: Signal<Out, Bit>,
+    pub wready: Signal<In, Bit>,
+    pub bresp: Signal<In, Bits<2>>,
+    pub bvalid: Signal<In, Bit>,
+    pub bready: Signal<Out, Bit>,
+    pub araddr: Signal<Out, RegisterAddress>,
+    pub arvalid: Signal<Out, Bit>,
+    pub arready: Signal<In, Bit>,
+    pub rdata: Signal<In, Value>,
+    pub rresp: Signal<In, Bits<2>>,
+    pub rvalid: Signal<In, Bit>,
+    pub rready: Signal<Out, Bit>,
+}
+
 /// The access that the register pages see.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Bus {

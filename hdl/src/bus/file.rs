@@ -20,6 +20,7 @@ macro_rules! register_file {
         }
 
         impl $block {
+            #[allow(unused_variables, reason = "a file may have no setting")]
             pub fn new(config: &ttpgen_spec::config::Config) -> Self {
                 use ttpgen_spec::registers::*;
                 Self {

@@ -6,11 +6,13 @@ pub mod derive_support;
 mod note;
 mod ram;
 mod reg;
+mod two_clock_ram;
 
 pub use clip::{Clip, Widths};
 pub use constant::Const;
 pub use ram::{AsyncRam, Ram};
 pub use reg::Reg;
+pub use two_clock_ram::TwoClockRam;
 
 use crate::prelude::*;
 

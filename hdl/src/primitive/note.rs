@@ -11,12 +11,16 @@ pub enum Note<'a> {
     Field(&'a str),
     /// The block is a register. If it resets, it has a constant called `reset`.
     Register,
+    /// The register is a stage of a synchroniser.
+    Metastable,
     /// The block is a memory of this many words.
     Ram(usize),
     /// The memory asks for block RAM.
     BlockRam,
     /// The memory reads without a clock.
     AsyncRead,
+    /// The memory has a clock for each port.
+    TwoClocks,
     /// The bits stored of the next field of the register's or memory's value.
     Kept(usize),
 }
@@ -31,6 +35,8 @@ impl<'a> Note<'a> {
             Self::Ram(depth) => format!("@ram {depth}"),
             Self::BlockRam => "@block ".into(),
             Self::AsyncRead => "@async ".into(),
+            Self::TwoClocks => "@two ".into(),
+            Self::Metastable => "@metastable ".into(),
             Self::Kept(bits) => format!("@kept {bits}"),
         };
         probe.visit_start_namespace(&name, block);
@@ -49,6 +55,8 @@ impl<'a> Note<'a> {
             "ram" => text.parse().ok().map(Self::Ram),
             "block" => Some(Self::BlockRam),
             "async" => Some(Self::AsyncRead),
+            "two" => Some(Self::TwoClocks),
+            "metastable" => Some(Self::Metastable),
             "kept" => text.parse().ok().map(Self::Kept),
             _ => None,
         }

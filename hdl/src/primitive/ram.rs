@@ -10,7 +10,7 @@ use super::note::Note;
 use super::{Edge, primitive_block};
 use crate::prelude::*;
 
-type Address = Bits<20>;
+pub(super) type Address = Bits<20>;
 
 /// A memory whose read takes one cycle. Reading the word being written gives an unknown value.
 #[derive(Default)]
@@ -143,14 +143,14 @@ primitive_block!(AsyncRam: clock, write, write_address, write_data, read_address
 
 /// The contents in simulation: sparse, so that a large memory costs nothing to generate.
 #[derive(Default)]
-struct Words<T> {
+pub(super) struct Words<T> {
     /// Zero in a memory that was never given a size, which the backend refuses.
-    depth: usize,
+    pub depth: usize,
     written: HashMap<usize, T>,
 }
 
 impl<T: Synth> Words<T> {
-    fn new(depth: usize) -> Self {
+    pub(super) fn new(depth: usize) -> Self {
         Self {
             depth,
             written: HashMap::new(),
@@ -161,14 +161,14 @@ impl<T: Synth> Words<T> {
         address.index() % self.depth.next_power_of_two()
     }
 
-    fn get(&self, address: Address) -> T {
+    pub(super) fn get(&self, address: Address) -> T {
         self.written
             .get(&self.index(address))
             .copied()
             .unwrap_or_default()
     }
 
-    fn set(&mut self, address: Address, word: T) {
+    pub(super) fn set(&mut self, address: Address, word: T) {
         let index = self.index(address);
         if index < self.depth {
             self.written.insert(index, word);

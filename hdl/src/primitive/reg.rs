@@ -14,6 +14,7 @@ pub struct Reg<T: Synth> {
     /// The value now.
     pub q: Signal<Out, T>,
     reset: Option<T>,
+    metastable: bool,
     narrowing: Narrowing<T>,
     edge: Edge,
 }
@@ -40,13 +41,25 @@ impl<T: Synth> Reg<T> {
             d: Signal::default(),
             q: Signal::default(),
             reset: None,
+            metastable: false,
             narrowing: Narrowing::default(),
             edge: Edge::default(),
         }
     }
 
+    /// A stage of a synchroniser, which synthesis must keep as it is.
+    pub(crate) fn metastable() -> Self {
+        Self {
+            metastable: true,
+            ..Self::no_reset()
+        }
+    }
+
     fn describe(&self, probe: &mut dyn Probe) {
         Note::Register.post(self, probe);
+        if self.metastable {
+            Note::Metastable.post(self, probe);
+        }
         self.narrowing.describe(self, probe);
         if let Some(value) = self.reset {
             Const::new(value).accept("reset", probe);

@@ -53,6 +53,28 @@ pub struct FramesIn<const W: usize, const K: usize> {
     pub tuser: Signal<In, Bit>,
 }
 
+/// The port that takes a `FramesOut`.
+#[derive(LogicInterface, Default)]
+#[join = "FramesOut"]
+pub struct FramesSink<const W: usize, const K: usize> {
+    pub tdata: Signal<In, Bits<W>>,
+    pub tkeep: Signal<In, Bits<K>>,
+    pub tvalid: Signal<In, Bit>,
+    pub tready: Signal<Out, Bit>,
+    pub tlast: Signal<In, Bit>,
+}
+
+/// The port that drives a `FramesIn`.
+#[derive(LogicInterface, Default)]
+#[join = "FramesIn"]
+pub struct FramesSource<const W: usize, const K: usize> {
+    pub tdata: Signal<Out, Bits<W>>,
+    pub tkeep: Signal<Out, Bits<K>>,
+    pub tvalid: Signal<Out, Bit>,
+    pub tlast: Signal<Out, Bit>,
+    pub tuser: Signal<Out, Bit>,
+}
+
 /// Event words to user logic.
 #[derive(LogicInterface, Default)]
 pub struct EventsOut {

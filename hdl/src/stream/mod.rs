@@ -10,7 +10,9 @@ mod layout;
 mod queue;
 mod skid;
 
-pub use axis::{Beat, EventsOut, FramesIn, FramesOut, PacketsIn, PacketsOut};
+pub use axis::{
+    Beat, EventsOut, FramesIn, FramesOut, FramesSink, FramesSource, PacketsIn, PacketsOut,
+};
 pub use bytes::{ByteSwap, KeepMask, KeepTop, LaneIndex};
 pub use fifo::Fifo;
 pub(crate) use layout::layout;

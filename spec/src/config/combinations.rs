@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::error::ConfigError;
 use super::keys::{Config, Key};
 use super::layers::Places;
-use super::link_rules;
 use super::units::Unit;
+use super::{adapter_rules, link_rules};
 
 /// A link must be able to time out this often, fully backed off, before it is given up.
 const TIMEOUTS_BEFORE_GIVING_UP: u32 = 4;
@@ -19,7 +19,9 @@ pub(super) struct Rule {
 }
 
 pub(super) fn check(config: &Config, places: &Places) -> Result<(), ConfigError> {
-    let mut all = rules(config).into_iter().chain(link_rules::rules(config));
+    let mut all = (rules(config).into_iter())
+        .chain(adapter_rules::rules(config))
+        .chain(link_rules::rules(config));
     let Some(rule) = all.find(|rule| !rule.holds) else {
         return Ok(());
     };

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Carrier, Config, Unit};
+use crate::adapter::{RX_QUEUE_BYTES, TX_QUEUE_BYTES};
 use crate::header::{HEADER_BYTES, MIN_FRAME_BYTES};
 use crate::link::{Plan, framed::TAG_BYTES};
 
@@ -32,6 +33,9 @@ pub struct Estimate {
     pub fibre_m: f64,
     /// The replay buffer and every receive buffer.
     pub buffer_bytes: usize,
+    /// The MAC adapter's two queues, if there is an adapter.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub adapter_bytes: Option<usize>,
 }
 
 impl Config {
@@ -58,6 +62,7 @@ impl Config {
             round_trip_us,
             fibre_m: round_trip_us * METRES_PER_ROUND_TRIP_US,
             buffer_bytes: self.replay_buffer + self.vcs * Plan::new(self).receive_bytes,
+            adapter_bytes: self.mac_adapter.then_some(TX_QUEUE_BYTES + RX_QUEUE_BYTES),
         }
     }
 }
@@ -80,6 +85,10 @@ impl fmt::Display for Estimate {
             f,
             "RAM      {} of replay and receive buffers, plus the tables",
             Unit::Bytes.format(self.buffer_bytes as u64)
-        )
+        )?;
+        self.adapter_bytes.map_or(Ok(()), |bytes| {
+            let size = Unit::Bytes.format(bytes as u64);
+            write!(f, "\nAdapter  {size} more for its two queues")
+        })
     }
 }

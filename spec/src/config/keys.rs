@@ -135,6 +135,19 @@ keys! {
     "max_timeout" => max_timeout: Duration = Duration::from_millis(250),
         Kind::range(Time, 4, 500 * MS);
 
+    /// Also generate `NAME_endpoint`: the core behind an adapter, for a MAC with its own clocks or
+    /// another width.
+    "mac.adapter" => mac_adapter: bool = false,
+        Kind::Flag;
+
+    /// Width of that MAC's streams, in bits.
+    "mac.width" => mac_width: usize = 64,
+        Kind::either(Bits, 8, 64);
+
+    /// Frequency of `mac_tx_clk` and `mac_rx_clk`, at least `line_rate` / `mac.width`.
+    "mac.clock" => mac_clock_hz: u64 = 156_250_000,
+        Kind::range(Frequency, 10 * MEGA, GIGA);
+
     /// Link-level retry: repair damaged frames on the cable, before the transport misses them.
     "link.llr" => link_llr: bool = false,
         Kind::Flag;

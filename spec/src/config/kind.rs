@@ -39,6 +39,8 @@ pub(super) struct Range {
 enum Step {
     MultipleOf(u64),
     PowerOfTwo,
+    /// Nothing between the two ends.
+    Leap,
 }
 
 impl Kind {
@@ -47,17 +49,18 @@ impl Kind {
     }
 
     pub const fn multiple_of(factor: u64, unit: Unit, min: u64, max: u64) -> Self {
-        let step = Step::MultipleOf(factor);
-        Self::Number(Range {
-            unit,
-            min,
-            max,
-            step,
-        })
+        Self::number(unit, min, max, Step::MultipleOf(factor))
     }
 
     pub const fn power_of_two(unit: Unit, min: u64, max: u64) -> Self {
-        let step = Step::PowerOfTwo;
+        Self::number(unit, min, max, Step::PowerOfTwo)
+    }
+
+    pub const fn either(unit: Unit, min: u64, max: u64) -> Self {
+        Self::number(unit, min, max, Step::Leap)
+    }
+
+    const fn number(unit: Unit, min: u64, max: u64, step: Step) -> Self {
         Self::Number(Range {
             unit,
             min,
@@ -116,6 +119,8 @@ impl Kind {
 impl Range {
     fn check(&self, value: u64) -> Result<u64, Fault> {
         let (below, above, step) = match self.step {
+            Step::Leap if [self.min, self.max].contains(&value) => return Ok(value),
+            Step::Leap => (self.min, self.max, "one of the choices".to_owned()),
             _ if value < self.min => {
                 let remedy = format!("use {} or more", self.literal(self.min));
                 return Err(Fault::new("is too small", remedy));
@@ -147,6 +152,7 @@ impl Range {
         match self.step {
             Step::MultipleOf(1) => format!("{min} to {max}"),
             Step::MultipleOf(factor) => format!("a multiple of {factor} from {min} to {max}"),
+            Step::Leap => format!("{min} or {max}"),
             Step::PowerOfTwo if self.max == 2 * self.min => format!("{min} or {max}"),
             Step::PowerOfTwo => format!("a power of two from {min} to {max}"),
         }

@@ -11,6 +11,7 @@
 //! # Ok::<(), ttpgen_spec::config::ConfigError>(())
 //! ```
 
+mod adapter_rules;
 mod channels;
 mod choices;
 mod combinations;

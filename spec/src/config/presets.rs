@@ -25,6 +25,32 @@ pub static PRESETS: &[Preset] = &[
         purpose: "128 bits at 100 MHz: 10G on an ECP5 with open tools",
         settings: &[("data_width", "128"), ("clock", "100 MHz")],
     },
+    Preset {
+        name: "25g",
+        purpose: "128 bits at 200 MHz: a 25G MAC, through the adapter",
+        settings: &[
+            ("data_width", "128"),
+            ("clock", "200 MHz"),
+            ("line_rate", "25 Gb/s"),
+            ("max_links", "64"),
+            ("replay_buffer", "128 KiB"),
+            ("mac.adapter", "true"),
+            ("mac.clock", "390.625 MHz"),
+        ],
+    },
+    Preset {
+        name: "1g",
+        purpose: "64 bits at 50 MHz: a gigabit MAC on a cheap board, through the adapter",
+        settings: &[
+            ("clock", "50 MHz"),
+            ("line_rate", "1 Gb/s"),
+            ("max_links", "8"),
+            ("replay_buffer", "16 KiB"),
+            ("mac.adapter", "true"),
+            ("mac.width", "8"),
+            ("mac.clock", "125 MHz"),
+        ],
+    },
 ];
 
 impl Preset {

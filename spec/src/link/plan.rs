@@ -1,6 +1,7 @@
 //! The link layer's buffers, credits and timers, worked out from the line rate and the cable.
 
 use super::*;
+use crate::adapter;
 use crate::config::{Config, Top};
 use crate::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
 
@@ -64,7 +65,7 @@ impl Plan {
             2 * (config.link_cable_metres * CABLE_NS_PER_METRE + config.link_phy_delay_ns);
         let in_flight = (flight_ns * config.line_rate_bps).div_ceil(8 * NS_PER_SECOND) as usize;
         // An answer may wait for a frame to end, and then rides on one that must end too.
-        let loop_bytes = in_flight + 2 * slot;
+        let loop_bytes = in_flight + 2 * slot + 2 * adapter::delay_bytes(config, slot);
         let frames_to_credit = loop_bytes.div_ceil(slot) + client.frames_in_hand + 2;
 
         let offer = |credit_bytes: usize| {

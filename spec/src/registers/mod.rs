@@ -1,11 +1,13 @@
 //! The register map on `s_axil`: a 4 KiB page for each block, 32 bits a register.
 
+mod adapter;
 mod channels;
 mod link;
 mod transport;
 
 use std::time::Duration;
 
+pub use adapter::*;
 pub use channels::*;
 pub use link::*;
 pub use transport::*;
@@ -50,6 +52,7 @@ impl Register {
         all()
             .chain(link_layer())
             .chain(channels())
+            .chain(adapter())
             .find(|register| register.name == name)
     }
 
@@ -64,7 +67,13 @@ pub fn of(config: &Config) -> Vec<Register> {
     let transport = all().filter(|_| config.top == Top::Core);
     let layer = link_layer().filter(|_| config.has_link_layer());
     let alone = channels().filter(|_| config.top == Top::Link);
-    transport.chain(layer).chain(alone).collect()
+    let adapter = adapter().filter(|_| config.mac_adapter);
+    transport.chain(layer).chain(alone).chain(adapter).collect()
+}
+
+/// Every register of the MAC adapter.
+pub fn adapter() -> impl Iterator<Item = Register> {
+    [ADAPTER_COUNTERS, ADAPTER_STATE].concat().into_iter()
 }
 
 fn channels() -> impl Iterator<Item = Register> {

@@ -79,6 +79,8 @@ pub(super) struct Register {
     pub d: NetId,
     pub q: NetId,
     pub reset: Option<Expr>,
+    /// It is a stage of a synchroniser.
+    pub is_metastable: bool,
 }
 
 pub(super) struct Instance {

@@ -43,6 +43,7 @@ impl Scope {
                 d,
                 q,
                 reset: reset.map(|value| self.netlist.named_for(q, value)),
+                is_metastable: child.is_metastable,
             });
         }
     }
@@ -60,6 +61,8 @@ impl Scope {
         for signal in &child.signals {
             let (name, kept) = match &*signal.path {
                 "clock" => ("clk", &[1, 0][..]),
+                "write_clock" => ("write_clk", &[1, 0][..]),
+                "read_clock" => ("read_clk", &[1, 0][..]),
                 name if name.ends_with("_address") => (name, &address[..]),
                 name if name.ends_with("_data") => (name, &child.kept[..]),
                 name => (name, &[][..]),

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use page::Page;
 
-use super::ir::{Definition, Instance, Net, Role};
+use super::ir::{Definition, Instance, Net, Register, Role};
 use super::plan::{Plan, Usage};
 
 /// The file of the module `name`. `name_of` gives the names of the modules that it instantiates.
@@ -74,7 +74,15 @@ impl<'a> Printer<'a> {
         let declare = |(id, net): (usize, &'a Net)| {
             let kind = if usage.is_reg(id) { "reg " } else { "wire" };
             let (range, column) = (range(net.width), column.unwrap_or(0));
-            (net, format!("{kind} {range:column$}{}", net.name))
+            let is_stage = |register: &Register| register.q == id && register.is_metastable;
+            let attribute = match netlist.registers.iter().any(is_stage) {
+                true => r#"(* ASYNC_REG = "TRUE" *) "#,
+                false => "",
+            };
+            (
+                net,
+                format!("{attribute}{kind} {range:column$}{}", net.name),
+            )
         };
         nets.into_iter().map(declare).collect()
     }

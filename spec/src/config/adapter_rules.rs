@@ -1,0 +1,36 @@
+//! Limits that tie the MAC adapter to other keys.
+
+use super::combinations::Rule;
+use super::{Carrier, Config, Top, Unit};
+
+pub(super) fn rules(config: &Config) -> Vec<Rule> {
+    if !config.mac_adapter {
+        return Vec::new();
+    }
+    let width = config.mac_width as u64;
+    let mac_rate = width * config.mac_clock_hz;
+    vec![
+        Rule {
+            holds: config.top == Top::Core,
+            keys: &["mac.adapter", "top"],
+            limit: "the adapter is for top = \"core\"".to_owned(),
+            remedy: "set mac.adapter to false, or top to \"core\"".to_owned(),
+        },
+        Rule {
+            holds: config.link_carrier == Carrier::Framed,
+            keys: &["mac.adapter", "link.carrier"],
+            limit: "the ue carrier brings its own MAC, on clk".to_owned(),
+            remedy: "set mac.adapter to false, or link.carrier to \"framed\"".to_owned(),
+        },
+        Rule {
+            holds: config.line_rate_bps <= mac_rate,
+            keys: &["line_rate", "mac.width", "mac.clock"],
+            limit: "line_rate is at most mac.width x mac.clock".to_owned(),
+            remedy: format!(
+                "lower line_rate to \"{}\" or less, or raise mac.clock to \"{}\"",
+                Unit::BitRate.format(mac_rate),
+                Unit::Frequency.format(config.line_rate_bps.div_ceil(width))
+            ),
+        },
+    ]
+}
