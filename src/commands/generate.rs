@@ -41,7 +41,7 @@ impl Args {
                 leftovers.removed.len()
             ))?;
         }
-        let design = bundle.design();
+        let design = bundle.endpoint().unwrap_or(bundle.design());
         output::print(format_args!(
             "Wrote {} in {} modules. Start with {}",
             design.top,

@@ -4,10 +4,10 @@ use anyhow::Result;
 use askama::Template;
 use ttpgen_spec::config::{Carrier, Config, Top, Unit};
 
-use super::{Files, registers};
+use super::{Files, constraints, registers};
 use crate::verilog::{Design, Direction};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 struct Port<'a> {
     name: &'a str,
@@ -23,10 +23,13 @@ struct Port<'a> {
 #[template(path = "README.md", escape = "none")]
 struct Readme<'a> {
     top: &'a str,
+    /// The module that `config.top` names: `top`, or the core inside it.
+    inner: &'a str,
     config: &'a Config,
     ports: &'a [Port<'a>],
     /// The MAC and the PCS have none, and nor do they have timers.
     has_registers: bool,
+    has_crossings: bool,
 }
 
 #[derive(Template)]
@@ -38,7 +41,8 @@ struct Instance<'a> {
     longest_name: usize,
 }
 
-pub fn render(design: &Design, config: &Config) -> Result<Files> {
+/// The name and the text of the instantiation template.
+pub fn instance(design: &Design, config: &Config) -> Result<(String, String)> {
     let top = &design.top;
     let ports = &ports(design);
     let instance = Instance {
@@ -47,21 +51,28 @@ pub fn render(design: &Design, config: &Config) -> Result<Files> {
         ports,
         longest_name: ports.iter().map(|port| port.name.len()).max().unwrap_or(0),
     };
+    Ok((format!("{top}_instance.vh"), instance.render()?))
+}
+
+/// The other papers. `inner` is the module that `config.top` names.
+pub fn render(design: &Design, inner: &str, config: &Config) -> Result<Files> {
+    let top = &design.top;
     let resolved = format!(
-        "# Every key of {top}, as ttpgen {VERSION} resolved it.\n{}",
+        "# Every key of {inner}, as ttpgen {VERSION} resolved it.\n{}",
         config.to_toml()
     );
     let has_registers = !ttpgen_spec::registers::of(config).is_empty();
     let readme = Readme {
         top,
+        inner,
         config,
-        ports,
+        ports: &ports(design),
         has_registers,
+        has_crossings: constraints::Crossings::of(config).is_some(),
     };
     let mut files = Files::from([
         ("README.md".to_owned(), readme.render()?),
-        (format!("{top}_instance.vh"), instance.render()?),
-        (format!("{top}.toml"), resolved),
+        (format!("{inner}.toml"), resolved),
         (
             "LICENSE-APACHE".to_owned(),
             include_str!("../../LICENSE-APACHE").to_owned(),

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::ir::{Definition, Role};
+use super::gather::{Named, gather, memories};
+use super::ir::Definition;
 use super::lower::{Compiled, lower};
 use super::plan::{Plan, Records, plan};
 use super::print::{self, ram};
 use super::tree::{Kind, Node};
-use super::{Design, Direction, Module, Port, Refusal, names};
+use super::{Design, Refusal, names};
 
 /// One distinct module.
 struct Entry<'a> {
@@ -27,12 +28,19 @@ struct Library<'a> {
     refusal: Refusal,
 }
 
-pub(super) fn build(top: &Node, prefix: &str) -> Result<Design, Refusal> {
+/// The design of `top`, and that of its child `part` if one is named, with the same module names.
+pub(super) fn build(top: &Node, prefix: &str, part: Option<&str>) -> Result<Vec<Design>, Refusal> {
     // Keeping a record's fields together can close a loop that the logic does not have.
-    attempt(top, prefix, Records::Together).or_else(|_| attempt(top, prefix, Records::Apart))
+    let attempt = |records| attempt(top, prefix, part, records);
+    attempt(Records::Together).or_else(|_| attempt(Records::Apart))
 }
 
-fn attempt(top: &Node, prefix: &str, records: Records) -> Result<Design, Refusal> {
+fn attempt(
+    top: &Node,
+    prefix: &str,
+    part: Option<&str>,
+    records: Records,
+) -> Result<Vec<Design>, Refusal> {
     let mut library = Library {
         records,
         ..Library::default()
@@ -42,39 +50,20 @@ fn attempt(top: &Node, prefix: &str, records: Records) -> Result<Design, Refusal
     if !library.refusal.is_empty() {
         return Err(library.refusal);
     }
-    let name_of = |definition: &Definition| match *definition {
-        Definition::Module(entry) => names[entry].clone(),
-        Definition::Ram { style, .. } => ram::name(style, prefix),
-    };
-    let mut modules = library.memories(prefix);
-    modules.extend(
-        library
-            .entries
-            .iter()
-            .zip(&names)
-            .map(|(entry, name)| Module {
-                name: name.clone(),
-                text: print::module(&entry.plan, name, entry.doc, &name_of),
-            }),
-    );
-    let top = library.entries.len() - 1;
-    let nets = library.entries[top].plan.netlist.nets.iter();
-    let ports = nets
-        .filter(|net| net.role.is_port() && net.width > 0)
-        .map(|net| Port {
-            name: net.name.clone(),
-            direction: match net.role {
-                Role::Input => Direction::Input,
-                _ => Direction::Output,
-            },
-            width: net.width,
-            doc: net.doc.clone(),
-        });
-    Ok(Design {
-        top: names[top].clone(),
-        ports: ports.collect(),
-        modules,
-    })
+    let plans: Vec<_> = (library.entries.iter().zip(names))
+        .map(|(entry, name)| Named {
+            name,
+            doc: entry.doc,
+            plan: &entry.plan,
+        })
+        .collect();
+    let is_part = |entry: &Entry| part.is_some_and(|part| entry.place == [part]);
+    let tops = [
+        Some(plans.len() - 1),
+        library.entries.iter().position(is_part),
+    ];
+    let designs = tops.into_iter().flatten();
+    Ok(designs.map(|top| gather(&plans, top, prefix)).collect())
 }
 
 impl<'a> Library<'a> {
@@ -122,7 +111,7 @@ impl<'a> Library<'a> {
     /// Names each module after its type. Those that share a type add as much of the way to their
     /// first instance as tells them apart.
     fn names(&mut self, prefix: &str) -> Vec<String> {
-        let memories = self.memories(prefix).into_iter();
+        let memories = memories(self.entries.iter().map(|entry| &entry.plan), prefix).into_iter();
         let mut taken: BTreeSet<_> = memories.map(|module| module.name).collect();
         let mut chosen = Vec::new();
         for (at, entry) in self.entries.iter().enumerate() {
@@ -143,22 +132,6 @@ impl<'a> Library<'a> {
             chosen.push(name);
         }
         chosen
-    }
-
-    fn memories(&self, prefix: &str) -> Vec<Module> {
-        let instances = self
-            .entries
-            .iter()
-            .flat_map(|entry| &entry.plan.netlist.instances);
-        let styles = instances.filter_map(|instance| match instance.of {
-            Definition::Ram { style, .. } => Some(style),
-            Definition::Module(_) => None,
-        });
-        let styles: BTreeSet<_> = styles.collect();
-        styles
-            .into_iter()
-            .map(|style| ram::module(style, prefix))
-            .collect()
     }
 }
 

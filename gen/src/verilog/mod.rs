@@ -2,8 +2,9 @@
 //!
 //! Each block passes through `tree` (what it contains), `lower` (its kernel, unrolled and with
 //! every width explicit), `plan` (checks, and the split into processes) and `print`. `library`
-//! merges identical modules and names the rest.
+//! merges identical modules and names the rest, and `gather` collects those that a top needs.
 
+mod gather;
 mod ir;
 mod library;
 mod lower;
@@ -65,7 +66,17 @@ pub enum Direction {
 ///
 /// Lists everything in the design that has no faithful translation.
 pub fn emit(top: &dyn Block, prefix: &str) -> Result<Design, Refusal> {
-    library::build(&tree::read(top), prefix)
+    Ok(library::build(&tree::read(top), prefix, None)?.remove(0))
+}
+
+/// Translates `top`, and gives its child `part` too, as a design made of the same modules.
+pub(crate) fn emit_with_part(
+    top: &dyn Block,
+    prefix: &str,
+    part: &str,
+) -> Result<[Design; 2], Refusal> {
+    let designs = library::build(&tree::read(top), prefix, Some(part))?;
+    Ok(designs.try_into().expect("the top has that child"))
 }
 
 /// The ports of `top` with the values that they have in rust-hdl's simulator now.
