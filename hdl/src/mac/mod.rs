@@ -1,7 +1,8 @@
-//! A 10G Ethernet MAC on 64-bit XGMII, with Ultra Ethernet's hooks, and a 64b/66b PCS.
+//! A 10G Ethernet MAC on 64-bit XGMII, with Ultra Ethernet's hooks, a 64b/66b PCS, and a gigabit MAC.
 
 mod crc;
 mod fault;
+pub(crate) mod gigabit;
 mod pcs;
 mod ports;
 mod rx;

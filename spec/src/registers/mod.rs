@@ -2,6 +2,7 @@
 
 mod adapter;
 mod channels;
+mod image;
 mod link;
 mod transport;
 
@@ -9,6 +10,7 @@ use std::time::Duration;
 
 pub use adapter::*;
 pub use channels::*;
+pub use image::*;
 pub use link::*;
 pub use transport::*;
 
@@ -53,6 +55,7 @@ impl Register {
             .chain(link_layer())
             .chain(channels())
             .chain(adapter())
+            .chain(image())
             .find(|register| register.name == name)
     }
 
