@@ -49,8 +49,8 @@ pub struct Lexer {
     after_cr: Reg<Bit>,
     after_lf: Reg<Bit>,
     losing: Reg<Bit>,
-    byte: Signal<Local, Byte>,
-    class: Signal<Local, Class>,
+    character: Signal<Local, Byte>,
+    sort: Signal<Local, Class>,
     completes_pair: Signal<Local, Bit>,
 }
 
@@ -68,38 +68,39 @@ impl Logic for Lexer {
     fn update(&mut self) {
         dff_setup!(self, clock, token, pushing, after_cr, after_lf, losing);
         clock!(self, clock, backlog);
-        self.byte.next = self.symbol.val().byte;
-        self.token.d.next.digit = self.byte.val().get_bits::<4>(0);
-        self.class.next = Class::Junk;
+        self.character.next = self.symbol.val().byte;
+        self.token.d.next.digit = self.character.val().get_bits::<4>(0);
+        self.sort.next = Class::Junk;
         if !self.symbol.val().framed {
-            if self.byte.val() == 0 {
-                self.class.next = Class::Break;
+            if self.character.val() == 0 {
+                self.sort.next = Class::Break;
             }
-        } else if self.byte.val() == CR || self.byte.val() == LF {
-            self.class.next = Class::End;
-        } else if self.byte.val() == SPACE {
-            self.class.next = Class::Space;
-        } else if self.byte.val() == READ {
-            self.class.next = Class::Read;
-        } else if self.byte.val() == WRITE {
-            self.class.next = Class::Write;
-        } else if self.byte.val() >= ZERO && self.byte.val() <= NINE {
-            self.class.next = Class::Digit;
-        } else if (self.byte.val() | LOWER_CASE) >= TEN && (self.byte.val() | LOWER_CASE) <= FIFTEEN
+        } else if self.character.val() == CR || self.character.val() == LF {
+            self.sort.next = Class::End;
+        } else if self.character.val() == SPACE {
+            self.sort.next = Class::Space;
+        } else if self.character.val() == READ {
+            self.sort.next = Class::Read;
+        } else if self.character.val() == WRITE {
+            self.sort.next = Class::Write;
+        } else if self.character.val() >= ZERO && self.character.val() <= NINE {
+            self.sort.next = Class::Digit;
+        } else if (self.character.val() | LOWER_CASE) >= TEN
+            && (self.character.val() | LOWER_CASE) <= FIFTEEN
         {
-            self.class.next = Class::Digit;
-            self.token.d.next.digit = self.byte.val().get_bits::<4>(0) + 9;
+            self.sort.next = Class::Digit;
+            self.token.d.next.digit = self.character.val().get_bits::<4>(0) + 9;
         }
-        self.token.d.next.class = self.class.val();
+        self.token.d.next.class = self.sort.val();
         self.token.d.next.after_loss = self.losing.q.val();
 
         self.completes_pair.next = self.symbol.val().framed
-            && ((self.after_cr.q.val() && self.byte.val() == LF)
-                || (self.after_lf.q.val() && self.byte.val() == CR));
+            && ((self.after_cr.q.val() && self.character.val() == LF)
+                || (self.after_lf.q.val() && self.character.val() == CR));
         self.pushing.d.next = self.arrived.val() && !self.completes_pair.val();
         if self.arrived.val() {
-            self.after_cr.d.next = self.pushing.d.val() && self.byte.val() == CR;
-            self.after_lf.d.next = self.pushing.d.val() && self.byte.val() == LF;
+            self.after_cr.d.next = self.pushing.d.val() && self.character.val() == CR;
+            self.after_lf.d.next = self.pushing.d.val() && self.character.val() == LF;
         }
         if self.pushing.q.val() {
             self.losing.d.next = !self.backlog.has_room.val();

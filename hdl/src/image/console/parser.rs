@@ -47,7 +47,7 @@ pub struct Parser {
     address: Reg<RegisterAddress>,
     value: Reg<Value>,
     offering: Reg<Bit>,
-    class: Signal<Local, Class>,
+    sort: Signal<Local, Class>,
 }
 
 impl Logic for Parser {
@@ -60,7 +60,7 @@ impl Logic for Parser {
         self.requests.data.next.value = self.value.q.val();
         self.requests.valid.next = self.offering.q.val();
         self.tokens.ready.next = !self.offering.q.val();
-        self.class.next = self.tokens.data.val().class;
+        self.sort.next = self.tokens.data.val().class;
 
         if self.offering.q.val() {
             self.offering.d.next = !self.requests.ready.val();
@@ -68,25 +68,25 @@ impl Logic for Parser {
             self.part.d.next = Part::Rest;
             self.verb.d.next = Verb::Refuse;
             self.digits.d.next = 0.into();
-            if self.class.val() == Class::Digit {
+            if self.sort.val() == Class::Digit {
                 self.digits.d.next = self.digits.q.val() + 1;
             }
             match self.part.q.val() {
                 Part::Verb => {
-                    self.writing.d.next = self.class.val() == Class::Write;
-                    if self.class.val() == Class::Read || self.class.val() == Class::Write {
+                    self.writing.d.next = self.sort.val() == Class::Write;
+                    if self.sort.val() == Class::Read || self.sort.val() == Class::Write {
                         self.part.d.next = Part::Space;
                     }
                 }
                 Part::Space => {
                     self.address.d.next = 0.into();
                     self.value.d.next = 0.into();
-                    if self.class.val() == Class::Space {
+                    if self.sort.val() == Class::Space {
                         self.part.d.next = Part::Address;
                     }
                 }
                 Part::Address => {
-                    if self.class.val() == Class::Digit {
+                    if self.sort.val() == Class::Digit {
                         self.address.d.next = (self.address.q.val() << 4)
                             | bit_cast::<16, 4>(self.tokens.data.val().digit);
                         if self.digits.q.val() != ADDRESS_DIGITS {
@@ -95,13 +95,13 @@ impl Logic for Parser {
                     } else if self.digits.q.val().any() && (self.address.q.val() & 3) == 0 {
                         if !self.writing.q.val() {
                             self.verb.d.next = Verb::Read;
-                        } else if self.class.val() == Class::Space {
+                        } else if self.sort.val() == Class::Space {
                             self.part.d.next = Part::Value;
                         }
                     }
                 }
                 Part::Value => {
-                    if self.class.val() == Class::Digit {
+                    if self.sort.val() == Class::Digit {
                         self.value.d.next = (self.value.q.val() << 4)
                             | bit_cast::<32, 4>(self.tokens.data.val().digit);
                         if self.digits.q.val() != VALUE_DIGITS {
@@ -117,10 +117,10 @@ impl Logic for Parser {
                 self.part.d.next = Part::Rest;
                 self.verb.d.next = Verb::Refuse;
             }
-            if self.class.val() == Class::End || self.class.val() == Class::Break {
+            if self.sort.val() == Class::End || self.sort.val() == Class::Break {
                 self.part.d.next = Part::Verb;
             }
-            self.offering.d.next = self.class.val() == Class::End;
+            self.offering.d.next = self.sort.val() == Class::End;
         }
     }
 }

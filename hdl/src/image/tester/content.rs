@@ -46,7 +46,7 @@ pub struct ContentChecker<const W: usize, const K: usize> {
     successors: Vec<Successor>,
     keep: KeepTop<K>,
     wrong: Signal<Local, Bits<K>>,
-    before: Signal<Local, Length>,
+    owed: Signal<Local, Length>,
 }
 
 impl<const W: usize, const K: usize> ContentChecker<W, K> {
@@ -96,13 +96,13 @@ impl<const W: usize, const K: usize> Logic for ContentChecker<W, K> {
         self.finding.d.next.unmarked = !self.marked.val();
         self.finding.d.next.claimed = (self.beat.val().data >> LENGTH_BIT).get_bits::<16>(0);
 
-        self.before.next = self.missing.q.val();
+        self.owed.next = self.missing.q.val();
         if self.finding.q.val().first {
-            self.before.next = self.finding.q.val().claimed;
+            self.owed.next = self.finding.q.val().claimed;
         }
         self.ended.d.next = self.finding.q.val().valid && self.finding.q.val().last;
         if self.finding.q.val().valid {
-            self.missing.d.next = self.before.val() - bit_cast::<16, 6>(self.finding.q.val().bytes);
+            self.missing.d.next = self.owed.val() - bit_cast::<16, 6>(self.finding.q.val().bytes);
             self.total.d.next = self.total.q.val() + bit_cast::<32, 6>(self.finding.q.val().bytes);
             self.damaged.d.next = self.finding.q.val().wrong.any()
                 || (self.damaged.q.val() && !self.finding.q.val().first);

@@ -56,7 +56,7 @@ pub struct GigabitSender {
     falling: Reg<Half>,
     now: Signal<Local, Phase>,
     ends: Signal<Local, Bit>,
-    byte: Signal<Local, Byte>,
+    outgoing: Signal<Local, Byte>,
 }
 
 impl GigabitSender {
@@ -139,13 +139,13 @@ impl Logic for GigabitSender {
 
         self.crc.data.next = self.slot.q.val().byte;
         self.crc.valid.next = self.slot.q.val().summed;
-        self.byte.next = self.slot.q.val().byte;
+        self.outgoing.next = self.slot.q.val().byte;
         if self.slot.q.val().fcs {
-            self.byte.next = !self.crc.remainder.val().get_bits::<8>(0);
+            self.outgoing.next = !self.crc.remainder.val().get_bits::<8>(0);
         }
         self.rising.d.next =
-            (self.byte.val().get_bits::<5>(0)).replace_bit(4, self.slot.q.val().enable);
-        self.falling.d.next = (self.byte.val() >> 4)
+            (self.outgoing.val().get_bits::<5>(0)).replace_bit(4, self.slot.q.val().enable);
+        self.falling.d.next = (self.outgoing.val() >> 4)
             .get_bits::<5>(0)
             .replace_bit(4, self.slot.q.val().enable ^ self.slot.q.val().error);
         self.rise.next = self.rising.q.val();
