@@ -1,11 +1,15 @@
-# make          install missing tools, generate the default core, move a file through two of them
-# make test     run the tests
-# make lint     rustfmt, clippy and ruff
-# make package  check that every crate builds from its package
-# make bench    measure the simulated core against its goals
-# make synth    route the 10g-ecp5 preset, and the MAC with its PCS, and hold them to their goals
-# make tools    only install what is missing
-# make clean    remove what was built, but keep the tools
+# make             install missing tools, generate the default core, move a file through two of them
+# make bitstream   build the image for BOARD, with the address NODE
+# make load        program BOARD with it; FLASH=1 makes it last
+# make bitstreams  build the image for every board
+# make test        run the tests
+# make test-slow   run the tests that take minutes each
+# make lint        rustfmt, clippy and ruff
+# make package     check that every crate builds from its package
+# make bench       measure the simulated core and the host against their goals
+# make synth       route the 10g-ecp5 preset and the MAC with its PCS, and hold them to their goals
+# make tools       only install what is missing
+# make clean       remove what was built, but keep the tools
 
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
@@ -15,9 +19,11 @@ TTPGEN := $(CARGO_TARGET_DIR)/release/ttpgen
 # The file that `make` sends: any will do, and this one is sure to be there.
 FILE ?= $(TTPGEN)
 SEEDS ?= 3
+BOARD ?= ecpix5
+NODE ?= 1
 RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
 
-.PHONY: demo test lint package bench synth tools ttpgen compiler clean
+.PHONY: demo bitstream bitstreams load test test-slow test-tools lint package bench synth tools ttpgen compiler loader iproute clean
 .NOTPARALLEL:
 
 demo: tools
@@ -26,11 +32,27 @@ demo: tools
 	cmp "$(FILE)" build/received
 	@echo "The file arrived intact. The core is in build/core: start with its README.md."
 
+bitstream: tools
+	$(TTPGEN) build --board "$(BOARD)" --node "$(NODE)"
+
+bitstreams: tools
+	for board in $(basename $(notdir $(wildcard constraints/*.toml))); do \
+		$(TTPGEN) build --board $$board || exit; \
+	done
+
+load: ttpgen loader
+	$(TTPGEN) load --board "$(BOARD)" $(if $(filter-out 0,$(FLASH)),--flash)
+
+test: test-tools
+	$(CARGO) test --locked --workspace
+
+test-slow: test-tools loader
+	$(CARGO) test --locked --workspace --tests -- --ignored
+
 # The tests use the debug build, so it also serves to look for the tools.
-test: compiler
+test-tools: compiler iproute
 	$(CARGO) build --locked
 	scripts/install-tools "$(CARGO_TARGET_DIR)/debug/ttpgen"
-	$(CARGO) test --locked --workspace
 
 lint: compiler
 	$(CARGO) fmt --all --check
@@ -44,11 +66,12 @@ package: compiler
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
 		$(CARGO) package --locked --workspace --allow-dirty --target-dir "$$dir"
 
-bench: tools
+bench: tools iproute
 	$(TTPGEN) bench
 
 synth: tools
 	$(TTPGEN) synth --preset 10g-ecp5 --seeds $(SEEDS) --require-timing --max-luts 12000 -o build/synth
+	$(TTPGEN) synth --preset 10g-ecp5 --set link.llr=true --set link.cbfc=true --seeds $(SEEDS) --require-timing -o build/synth-link
 	$(TTPGEN) synth --set top=mac_pcs --seeds $(SEEDS) --require-timing -o build/synth-mac
 
 tools: ttpgen
@@ -59,6 +82,12 @@ ttpgen: compiler
 
 compiler:
 	@command -v g++ >/dev/null || scripts/install-packages g++
+
+loader:
+	@command -v openFPGALoader >/dev/null || scripts/install-packages openfpgaloader
+
+iproute:
+	@PATH="$$PATH:/usr/sbin:/sbin" command -v ip >/dev/null || scripts/install-packages iproute2
 
 clean:
 	$(CARGO) clean

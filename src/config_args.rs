@@ -43,9 +43,13 @@ pub struct Overrides {
 
 impl ConfigArgs {
     pub fn resolve(&self) -> Result<Config> {
-        match &self.file {
-            Some(file) => Ok(self.options.overrides.over(Some(file.clone())).resolve()?),
-            None => self.options.resolve(),
+        Ok(self.sources().resolve()?)
+    }
+
+    pub fn sources(&self) -> Sources {
+        Sources {
+            file: self.file.clone().or(self.options.config.clone()),
+            ..self.options.sources()
         }
     }
 }
@@ -57,7 +61,11 @@ impl ConfigOptions {
     }
 
     pub fn resolve(&self) -> Result<Config> {
-        Ok(self.overrides.over(self.config.clone()).resolve()?)
+        Ok(self.sources().resolve()?)
+    }
+
+    pub fn sources(&self) -> Sources {
+        self.overrides.over(self.config.clone())
     }
 
     /// For a command that sends packets through the transport.

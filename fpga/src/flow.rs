@@ -12,6 +12,7 @@ use ttpgen_tools::{Tool, run_logged};
 
 use crate::nextpnr::Nextpnr;
 use crate::report::{Report, Route};
+use crate::timing::{self, TimedPath};
 use crate::{DEVICES, Device, modules, sources};
 
 const REPORT: &str = "synth-report.json";
@@ -75,12 +76,22 @@ pub fn synthesize(
         modules.map_or(Ok(Vec::new()), join)
     })?;
 
+    let target = [
+        &format!("--{}", options.device.name),
+        "--speed",
+        &options.device.speed.to_string(),
+        "--package",
+        "CABGA381",
+        "--out-of-context",
+        "--freq",
+        &(options.clock_hz as f64 / 1e6).to_string(),
+    ];
     let placer = Nextpnr {
         tool: &nextpnr,
-        options,
+        target: target.map(String::from).into(),
         dir,
     };
-    let area = placer.pack(port_flip_flops)?;
+    let (area, _) = placer.pack(port_flip_flops)?;
     let routes = match options.seeds {
         Some(seeds) => {
             progress(&format!(
@@ -108,9 +119,7 @@ pub fn synthesize(
         routes,
         modules,
     };
-    let path = dir.join(REPORT);
-    fs::write(&path, serde_json::to_string_pretty(&report)? + "\n")
-        .with_context(|| format!("cannot write {}", path.display()))?;
+    write_json(&dir.join(REPORT), &report)?;
     Ok(report)
 }
 
@@ -124,7 +133,7 @@ fn route_all(
         std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
             .take_while(|&seed| seed <= seeds)
             .map(|seed| {
-                let route = placer.route(seed)?;
+                let route = route(placer, seed)?;
                 progress(&format!(
                     "Seed {seed} of {seeds}: {:.2} MHz",
                     route.fmax_mhz
@@ -141,6 +150,21 @@ fn route_all(
     Ok(routes)
 }
 
+fn route(placer: &Nextpnr, seed: u32) -> Result<Route> {
+    let findings = placer.route(seed, &["--detailed-timing-report"])?;
+    let untimed = "nextpnr timed no path from clk to clk";
+    let path = findings
+        .critical_paths
+        .iter()
+        .find(|path| path.is_within("clk"));
+    Ok(Route {
+        seed,
+        fmax_mhz: findings.fmax.get("clk").context(untimed)?.mhz(),
+        critical_path: path.and_then(TimedPath::summary).context(untimed)?,
+        slowest_endpoints: timing::slowest_endpoints(&findings.detailed_net_timings),
+    })
+}
+
 fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
     thread
         .join()
@@ -151,4 +175,9 @@ fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     let read = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
     read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub(crate) fn write_json(path: &Path, report: &impl serde::Serialize) -> Result<()> {
+    fs::write(path, serde_json::to_string_pretty(report)? + "\n")
+        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,6 +1,6 @@
 //! Runs nextpnr, and reads its figures.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
 
@@ -8,40 +8,53 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use ttpgen_tools::{Found, run_logged};
 
-use crate::flow::{Options, read_json};
-use crate::report::{Area, Route};
-use crate::sources::NETLIST;
-use crate::timing::{self, NetTiming, TimedPath};
+use crate::flow::read_json;
+use crate::report::Area;
+use crate::timing::{NetTiming, TimedPath};
+
+/// What Yosys leaves for nextpnr.
+pub const NETLIST: &str = "netlist.json";
 
 pub struct Nextpnr<'a> {
     pub tool: &'a Found,
-    pub options: &'a Options,
+    /// The arguments that name the part and its constraints.
+    pub target: Vec<String>,
     pub dir: &'a Path,
 }
 
 /// What `--report` writes.
 #[derive(Deserialize)]
-struct Findings {
-    utilization: HashMap<String, Usage>,
-    fmax: HashMap<String, Fmax>,
-    critical_paths: Vec<TimedPath>,
+pub struct Findings {
+    pub utilization: HashMap<String, Usage>,
+    /// By clock net.
+    pub fmax: BTreeMap<String, Fmax>,
+    pub critical_paths: Vec<TimedPath>,
     #[serde(default)]
-    detailed_net_timings: Vec<NetTiming>,
+    pub detailed_net_timings: Vec<NetTiming>,
 }
 
 #[derive(Deserialize)]
-struct Usage {
-    used: usize,
+pub struct Usage {
+    pub used: usize,
+    pub available: usize,
 }
 
 #[derive(Deserialize)]
-struct Fmax {
+pub struct Fmax {
     achieved: f64,
+    pub constraint: f64,
+}
+
+impl Fmax {
+    /// Rounded down, so that rounding never meets a goal.
+    pub fn mhz(&self) -> f64 {
+        (self.achieved * 100.0).floor() / 100.0
+    }
 }
 
 impl Nextpnr<'_> {
     /// Packs the netlist into cells, which is all that the area takes.
-    pub fn pack(&self, port_flip_flops: usize) -> Result<Area> {
+    pub fn pack(&self, port_flip_flops: usize) -> Result<(Area, Findings)> {
         let findings = self.run("nextpnr-pack", &["--pack-only"])?;
         let used = |cell: &str| {
             let usage = findings.utilization.get(cell);
@@ -63,7 +76,7 @@ impl Nextpnr<'_> {
             };
             count().with_context(|| format!("nextpnr's log has no count of {label}"))
         };
-        Ok(Area {
+        let area = Area {
             luts: logged("Total LUT4s:")?,
             carry_luts: logged("carry LUTs:")?,
             ram_luts: logged(" RAM LUTs:")? + logged("RAMW LUTs:")?,
@@ -72,40 +85,21 @@ impl Nextpnr<'_> {
             port_flip_flops,
             block_rams: used("DP16KD")?,
             multipliers: used("MULT18X18D")?,
-        })
+        };
+        Ok((area, findings))
     }
 
-    pub fn route(&self, seed: u32) -> Result<Route> {
-        let flags = [
-            "--seed",
-            &seed.to_string(),
-            "--timing-allow-fail",
-            "--detailed-timing-report",
-        ];
-        let findings = self.run(&format!("nextpnr-seed{seed}"), &flags)?;
-        let untimed = "nextpnr timed no path from clk to clk";
-        let path = findings
-            .critical_paths
-            .iter()
-            .find(|path| path.is_within("clk"));
-        Ok(Route {
-            seed,
-            // Rounded down, so that rounding never meets a goal.
-            fmax_mhz: (findings.fmax.get("clk").context(untimed)?.achieved * 100.0).floor() / 100.0,
-            critical_path: path.and_then(TimedPath::summary).context(untimed)?,
-            slowest_endpoints: timing::slowest_endpoints(&findings.detailed_net_timings),
-        })
+    /// Places and routes. Missing a clock is a result, not an error.
+    pub fn route(&self, seed: u32, flags: &[&str]) -> Result<Findings> {
+        let always = ["--seed", &seed.to_string(), "--timing-allow-fail"];
+        self.run(&format!("nextpnr-seed{seed}"), &[&always, flags].concat())
     }
 
     fn run(&self, name: &str, flags: &[&str]) -> Result<Findings> {
-        let device = self.options.device;
         let report = format!("{name}.json");
         run_logged(
             (self.tool.command().current_dir(self.dir))
-                .arg(format!("--{}", device.name))
-                .args(["--speed", &device.speed.to_string()])
-                .args(["--package", "CABGA381", "--out-of-context"])
-                .args(["--freq", &(self.options.clock_hz as f64 / 1e6).to_string()])
+                .args(&self.target)
                 .args(["--json", NETLIST, "--report", &report])
                 .args(flags),
             &self.dir.join(format!("{name}.log")),

@@ -110,27 +110,13 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let area = &self.area;
         writeln!(
             f,
             "{} on {} speed {}, ports registered (Yosys {}, nextpnr {})",
             self.top, self.device, self.speed, self.yosys, self.nextpnr
         )?;
         self.write_speed(f)?;
-        writeln!(
-            f,
-            "  LUT4        {}, of which {} carry and {} RAM",
-            area.luts, area.carry_luts, area.ram_luts
-        )?;
-        writeln!(
-            f,
-            "  Flip-flops  {}, and {} around the ports",
-            area.flip_flops, area.port_flip_flops
-        )?;
-        writeln!(f, "  Block RAMs  {}", area.block_rams)?;
-        if area.multipliers > 0 {
-            writeln!(f, "  Multipliers {}", area.multipliers)?;
-        }
+        write!(f, "{}", self.area)?;
         if !self.modules.is_empty() {
             self.write_modules(f)?;
         }
@@ -142,21 +128,46 @@ impl Display for Report {
     }
 }
 
+impl Display for Area {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(
+            f,
+            "  LUT4        {}, of which {} carry and {} RAM",
+            self.luts, self.carry_luts, self.ram_luts
+        )?;
+        write!(f, "  Flip-flops  {}", self.flip_flops)?;
+        if self.port_flip_flops > 0 {
+            write!(f, ", and {} around the ports", self.port_flip_flops)?;
+        }
+        writeln!(f, "\n  Block RAMs  {}", self.block_rams)?;
+        if self.multipliers > 0 {
+            writeln!(f, "  Multipliers {}", self.multipliers)?;
+        }
+        Ok(())
+    }
+}
+
 impl Display for Route {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let list = |f: &mut Formatter, arrivals: &[Arrival]| {
-            (arrivals.iter())
-                .try_for_each(|step| writeln!(f, "  {:>6.2} ns  {}", step.at_ns, step.name))
-        };
         let path = &self.critical_path;
         writeln!(
             f,
             "Critical path of seed {}, {:.2} ns logic and {:.2} ns routing:",
             self.seed, path.logic_ns, path.routing_ns
         )?;
-        writeln!(f, "       from  {}", path.from)?;
-        list(f, &path.through)?;
-        writeln!(f, "         to  {}\n\nSlowest endpoints:", path.to)?;
+        writeln!(f, "{path}\nSlowest endpoints:")?;
         list(f, &self.slowest_endpoints)
     }
+}
+
+impl Display for CriticalPath {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "       from  {}", self.from)?;
+        list(f, &self.through)?;
+        writeln!(f, "         to  {}", self.to)
+    }
+}
+
+fn list(f: &mut Formatter, arrivals: &[Arrival]) -> fmt::Result {
+    (arrivals.iter()).try_for_each(|step| writeln!(f, "  {:>6.2} ns  {}", step.at_ns, step.name))
 }

@@ -8,7 +8,7 @@ use ttpgen_gen::verilog::{Design, Direction};
 use ttpgen_gen::{Files, InTheWay, write_folder};
 
 pub const SYNTH_SCRIPT: &str = "sources/synth.ys";
-pub const NETLIST: &str = "netlist.json";
+
 pub const MODULES_SCRIPT: &str = "sources/modules.ys";
 pub const MODULE_CELLS: &str = "yosys-modules.json";
 

@@ -1,11 +1,14 @@
 //! One module for each command.
 
 mod bench;
+mod boards;
+mod build;
 mod check;
 mod doctor;
 mod generate;
 mod host;
 mod init;
+mod load;
 mod sim;
 mod synth;
 
@@ -22,6 +25,12 @@ pub enum Command {
     Check(check::Args),
     /// Measure the area and clock of a core on an ECP5, with Yosys and nextpnr
     Synth(synth::Args),
+    /// List the boards that a bitstream can be built for
+    Boards(boards::Args),
+    /// Build a bitstream for a board, with Yosys and nextpnr
+    Build(build::Args),
+    /// Program a board, with openFPGALoader
+    Load(load::Args),
     /// Run the generated Verilog under Verilator
     #[command(subcommand)]
     Sim(sim::Command),
@@ -41,6 +50,9 @@ impl Command {
             Self::Init(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Synth(args) => args.run(),
+            Self::Boards(args) => args.run(),
+            Self::Build(args) => args.run(),
+            Self::Load(args) => args.run(),
             Self::Sim(command) => command.run(),
             Self::Host(command) => command.run(),
             Self::Bench(args) => args.run(),

@@ -32,7 +32,10 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>, ConfigError> {
             "name a TOML file, saved as UTF-8",
         )
     })?;
+    parse(name, text)
+}
 
+pub(super) fn parse(name: String, text: String) -> Result<Vec<Entry>, ConfigError> {
     let source = Source { name, text };
     let table = DeTable::parse(&source.text).map_err(|error| source.syntax_error(&error))?;
     let mut entries = Vec::new();
@@ -72,6 +75,14 @@ impl Source {
         for (name, value) in table {
             let key = format!("{prefix}{}", name.get_ref());
             let written = &self.text[value.span()];
+            let items = value.get_ref().as_array().into_iter().flatten();
+            let item_text = |item: &toml::Spanned<DeValue>| {
+                item.get_ref()
+                    .as_str()
+                    .unwrap_or(&self.text[item.span()])
+                    .to_owned()
+            };
+            let list = items.map(item_text).collect();
             let value = match value.get_ref() {
                 DeValue::Table(inner) if !inner.is_empty() => {
                     self.flatten(&format!("{key}."), inner, entries);
@@ -89,6 +100,7 @@ impl Source {
             let entry = Entry {
                 key,
                 value,
+                list,
                 written: written.to_owned(),
                 place: self.place(offset),
             };

@@ -21,10 +21,13 @@ pub struct Sources {
 }
 
 /// One key and its value, not yet checked.
+#[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub key: String,
     /// `None` for a list or a table.
     pub value: Option<String>,
+    /// The items of a list.
+    pub list: Vec<String>,
     /// The value as its author wrote it.
     pub written: String,
     pub place: String,
@@ -40,7 +43,15 @@ impl Sources {
     }
 
     pub(super) fn resolve_with_preset(&self) -> Result<(Config, &'static Preset), ConfigError> {
-        let entries = self.entries()?;
+        self.resolve_over(&[])
+    }
+
+    /// `base` lies between the preset and the file.
+    pub(super) fn resolve_over(
+        &self,
+        base: &[Entry],
+    ) -> Result<(Config, &'static Preset), ConfigError> {
+        let entries = [base, &self.entries()?].concat();
         // First, because a later format may have keys that this one would call unknown.
         for entry in entries.iter().filter(|entry| entry.key == "format") {
             check_format(entry)?;
@@ -86,12 +97,13 @@ impl Sources {
 }
 
 impl Entry {
-    fn new(key: &str, written: &str, place: &str) -> Self {
+    pub fn new(key: &str, written: &str, place: &str) -> Self {
         let unquote = |quote| written.strip_prefix(quote)?.strip_suffix(quote);
         let value = unquote('"').or_else(|| unquote('\'')).unwrap_or(written);
         Self {
             key: key.to_owned(),
             value: Some(value.to_owned()),
+            list: Vec::new(),
             written: written.to_owned(),
             place: place.to_owned(),
         }
@@ -110,13 +122,13 @@ impl Entry {
         }
     }
 
-    fn refuse(&self, problem: &str, remedy: impl Into<String>) -> ConfigError {
+    pub fn refuse(&self, problem: &str, remedy: impl Into<String>) -> ConfigError {
         let problem = format!("{} = {} {problem}", self.key, excerpt(&self.written));
         ConfigError::new(problem, remedy).at(&self.place)
     }
 }
 
-fn check_format(entry: &Entry) -> Result<(), ConfigError> {
+pub(super) fn check_format(entry: &Entry) -> Result<(), ConfigError> {
     if entry.value == Some(FORMAT.to_string()) {
         return Ok(());
     }

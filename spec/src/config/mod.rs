@@ -26,6 +26,7 @@ mod link_rules;
 mod presets;
 mod render;
 mod shares;
+mod sheet;
 #[cfg(test)]
 mod tests;
 mod units;
@@ -39,6 +40,8 @@ pub use link_estimate::LinkEstimate;
 pub use presets::{PRESETS, Preset};
 #[doc(hidden)]
 pub use render::reference_table;
+#[doc(hidden)]
+pub use sheet::{Base, Cell, Sheet};
 pub use units::Unit;
 
 /// The version of the file format, which a file may state as `format = 1`.

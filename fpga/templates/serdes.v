@@ -1,0 +1,2 @@
+module {{ name }}_serdes;
+endmodule
