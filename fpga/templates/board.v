@@ -41,7 +41,7 @@ module {{ name }}_board (
 {%- when Phy::Rgmii(rgmii) %}
 {% include "rgmii.v" %}
 {%- when Phy::Xaui(reference) %}
-{%- let extref = reference == Reference::Extref1 %}
+{%- let extref = *reference == Reference::Extref1 %}
 {% include "xaui.v" %}
 {%- endmatch %}
 {%- if board.width_of("uart_rx") > 0 %}
