@@ -4,26 +4,10 @@ use std::fmt;
 
 pub use ttpgen_spec::header::Opcode;
 use ttpgen_spec::header::{self, HEADER_BYTES, MIN_FRAME_BYTES};
+pub use ttpgen_spec::node::mac;
+pub(crate) use ttpgen_spec::node::{NODE_MASK, mac_text, node_of};
 
-/// The bits of a MAC address that name a node.
-pub(crate) const NODE_MASK: u32 = 0xff_ffff;
-/// The address prefix that Tesla's module insists on.
-const PREFIX: u64 = 0x98_ed5c;
 const OPCODE_MASK: u8 = 0x3f;
-
-/// The MAC address of a node.
-pub fn mac(node: u32) -> u64 {
-    PREFIX << 24 | u64::from(node & NODE_MASK)
-}
-
-pub(crate) fn node_of(address: u64) -> u32 {
-    address as u32 & NODE_MASK
-}
-
-pub(crate) fn mac_text(address: u64) -> String {
-    let bytes = address.to_be_bytes().map(|byte| format!("{byte:02x}"));
-    bytes[2..].join(":")
-}
 
 /// The destination of a frame, of which only the start need be there.
 pub(crate) fn destination(bytes: &[u8]) -> Option<u64> {

@@ -1,13 +1,13 @@
-//! Runs the generated Verilog under Verilator: file transfers, capture replays and benchmarks.
+//! Runs the generated Verilog under Verilator: file transfers, capture replays, a server and benchmarks.
 
 pub mod bench;
 #[doc(hidden)]
 pub mod board;
 mod capture;
 pub mod replay;
+pub mod serve;
 pub mod transfer;
 
-mod files;
 #[doc(hidden)]
 pub mod frame;
 mod model;
@@ -18,6 +18,7 @@ mod progress;
 pub mod tagged;
 mod wire;
 
+use ttpgen_host::files;
 pub use wire::WireCounts;
 
 /// The cycle-level harness, which the tests drive.

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use ttpgen_sim::serve::{self, Attachment, Server};
 use ttpgen_sim::{replay, transfer};
+use ttpgen_spec::node;
 
+use super::host::{Format, interruption};
 use crate::config_args::ConfigOptions;
 use crate::output;
 
@@ -17,6 +20,8 @@ pub enum Command {
     Transfer(Transfer),
     /// Feed a capture to a simulated core, and show what it delivers and answers
     Replay(Replay),
+    /// Attach a simulated core or board to a socket or a TAP device, for `ttpgen host`
+    Serve(Serve),
 }
 
 #[derive(clap::Args)]
@@ -80,8 +85,8 @@ pub struct Replay {
 
     /// The node to stand for: its MAC address, or the last three bytes [default: the one that the
     /// first OPEN is sent to]
-    #[arg(long, value_name = "MAC", value_parser = node)]
-    node: Option<u32>,
+    #[arg(long, value_name = "MAC", value_parser = node::parse)]
+    node: Option<u64>,
 
     /// Write the delivered payloads to this file, end to end
     #[arg(short, long, value_name = "OUT")]
@@ -89,6 +94,44 @@ pub struct Replay {
 
     #[command(flatten)]
     records: Records,
+
+    #[command(flatten)]
+    config: ConfigOptions,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("attachment").required(true))]
+pub struct Serve {
+    /// Listen on a Unix socket, in QEMU's stream format
+    #[arg(long, value_name = "PATH", group = "attachment")]
+    socket: Option<PathBuf>,
+
+    /// Be the far end of a TAP device, which is made if need be
+    #[arg(long, value_name = "NAME", group = "attachment")]
+    tap: Option<String>,
+
+    /// Its address: a node in hexadecimal, or a whole MAC address
+    #[arg(long, default_value = "1", value_parser = node::parse)]
+    node: u64,
+
+    /// Make this a link to a pseudo-terminal with its console, for `host stats`
+    #[arg(long, value_name = "PATH")]
+    uart: Option<PathBuf>,
+
+    /// Record its frames, lost ones too, in a pcap file
+    #[arg(long, value_name = "FILE")]
+    pcap: Option<PathBuf>,
+
+    #[command(flatten)]
+    format: Format,
+
+    /// Share of frames lost
+    #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
+    loss: f64,
+
+    /// Decides the losses and the power-up state
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = WIRE)]
+    seed: u64,
 
     #[command(flatten)]
     config: ConfigOptions,
@@ -114,6 +157,7 @@ impl Command {
         match self {
             Self::Transfer(args) => args.run(),
             Self::Replay(args) => args.run(),
+            Self::Serve(args) => args.run(),
         }
     }
 }
@@ -141,7 +185,7 @@ impl Replay {
         let Records { pcap, wave, json } = self.records;
         let mut options = replay::Options::default();
         (options.node, options.output, options.pcap, options.wave) =
-            (self.node, self.output, pcap, wave);
+            (self.node.map(node::node_of), self.output, pcap, wave);
         let show = |step| if json { Ok(()) } else { output::print(step) };
         let report = replay::run(&self.config.resolve_core()?, &self.capture, &options, show)?;
         if json {
@@ -149,6 +193,19 @@ impl Replay {
         } else {
             output::print(format_args!("\n{report}"))
         }
+    }
+}
+
+impl Serve {
+    fn run(self) -> Result<()> {
+        let tap = || Attachment::Tap(self.tap.clone().unwrap_or_default());
+        let mut options =
+            serve::Options::new(self.socket.clone().map_or_else(tap, Attachment::Socket));
+        (options.loss, options.seed) = (self.loss, self.seed);
+        (options.uart, options.pcap) = (self.uart.clone(), self.pcap.clone());
+        let server = Server::core(&self.config.resolve_core()?, self.node, options)?;
+        let ready = || output::note(format_args!("Ready as {}", node::mac_text(self.node)));
+        self.format.print(&server.run(&*interruption()?, ready)?)
     }
 }
 
@@ -161,13 +218,4 @@ fn share(text: &str) -> Result<f64, &'static str> {
         .parse()
         .map_err(|_| "write a share such as 0.01 or 1%")?;
     Ok(number / whole)
-}
-
-fn node(text: &str) -> Result<u32, &'static str> {
-    let digits = text.trim_start_matches("0x").replace([':', '-'], "");
-    let is_address =
-        matches!(digits.len(), 1..=6 | 12) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-    let low_half = is_address.then(|| &digits[digits.len().saturating_sub(6)..]);
-    (low_half.and_then(|digits| u32::from_str_radix(digits, 16).ok()))
-        .ok_or("write a MAC address such as 98:ed:5c:0a:0b:0c, or its end, 0a0b0c")
 }

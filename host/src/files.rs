@@ -8,16 +8,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::TempPath;
 
-pub(crate) fn cannot_read(path: &Path) -> String {
+/// The start of an error about an input.
+pub fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", path.display())
 }
 
-pub(crate) fn cannot_write(path: &Path) -> String {
+/// The start of an error about an output.
+pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
 /// Refuses two roles for one file, however it is spelt or linked.
-pub(crate) fn ensure_distinct(files: &[(&str, Option<&Path>)]) -> Result<()> {
+pub fn ensure_distinct(files: &[(&str, Option<&Path>)]) -> Result<()> {
     let mut seen: Vec<(&str, Identity)> = Vec::new();
     for (role, path) in files.iter().filter_map(|&(role, path)| Some((role, path?))) {
         let Some(identity) = Identity::of(path) else {
@@ -62,13 +64,14 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// A file that takes its name only when it is finished. A device or a pipe is written directly.
-pub(crate) struct Output {
+pub struct Output {
     writer: BufWriter<File>,
     draft: Option<TempPath>,
     path: PathBuf,
 }
 
 impl Output {
+    /// Starts a draft beside `path`.
     pub fn create(path: &Path) -> Result<Self> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|file| !file.is_file()) {
@@ -98,17 +101,23 @@ impl Output {
         })
     }
 
+    /// Appends to the draft.
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.writer
             .write_all(bytes)
             .with_context(|| cannot_write(&self.path))
     }
 
+    /// Puts the draft in the place of any file of its name.
     pub fn finish(mut self) -> Result<()> {
         self.writer
             .flush()
             .with_context(|| cannot_write(&self.path))?;
-        let named = self.draft.map_or(Ok(()), |draft| draft.persist(&self.path));
-        named.with_context(|| cannot_write(&self.path))
+        let Some(draft) = self.draft else {
+            return Ok(());
+        };
+        (self.writer.get_ref().sync_data())
+            .and_then(|()| Ok(draft.persist(&self.path)?))
+            .with_context(|| cannot_write(&self.path))
     }
 }

@@ -1,0 +1,230 @@
+//! The engine behind calls that wait. A thread serves the carrier, so the user may pause for ever.
+
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use rustix::event::{EventfdFlags, eventfd};
+
+use crate::carrier::{self, Batch, Carrier};
+use crate::{Counters, Engine, Error, Incoming, Link, Settings, VCS};
+
+/// No wait is longer, so that a flag or a carrier without a handle is noticed.
+const LONGEST_SLEEP: Duration = Duration::from_millis(50);
+/// The time that links get to close in order when the endpoint is dropped.
+const PARTING: Duration = Duration::from_secs(1);
+const POISONED: &str = "the engine has panicked in another thread";
+
+struct State {
+    engine: Engine,
+    driver_sleeps: bool,
+    ending: bool,
+    failure: Option<String>,
+}
+
+struct Common {
+    state: Mutex<State>,
+    changed: Condvar,
+    alarm: OwnedFd,
+}
+
+/// A TTPoE endpoint. Any number of threads may share it.
+///
+/// Dropping it closes the links that have nothing outstanding, and aborts the others.
+pub struct Endpoint {
+    common: Arc<Common>,
+    stop: Arc<AtomicBool>,
+    driver: Option<JoinHandle<()>>,
+}
+
+impl Endpoint {
+    /// Starts to serve `carrier`, with this MAC address.
+    pub fn start(carrier: impl Carrier, address: u64, settings: Settings) -> Result<Self, Error> {
+        let cannot_start = |cause: std::io::Error| Error::carrier("cannot start a thread", cause);
+        let common = Arc::new(Common {
+            state: Mutex::new(State {
+                engine: Engine::new(address, settings, fastrand::u64(..))?,
+                driver_sleeps: false,
+                ending: false,
+                failure: None,
+            }),
+            changed: Condvar::new(),
+            alarm: eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)
+                .map_err(|cause| cannot_start(cause.into()))?,
+        });
+        let theirs = common.clone();
+        let driver = thread::Builder::new().name("ttpoe".into()).spawn(move || {
+            let failure = theirs.drive(carrier).err();
+            theirs.lock().failure = failure.map(|error| error.to_string());
+            theirs.changed.notify_all();
+        });
+        Ok(Self {
+            common,
+            stop: Arc::default(),
+            driver: Some(driver.map_err(cannot_start)?),
+        })
+    }
+
+    /// Makes calls fail with [`Error::Interrupted`] once `flag` is raised, by a signal for instance.
+    pub fn stop_on(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.stop = flag;
+        self
+    }
+
+    /// Queues a packet, waiting for room. After [`Error::Lost`], this packet has not been taken.
+    pub fn send(&self, link: Link, packet: &[u8]) -> Result<(), Error> {
+        let attempt = |engine: &mut Engine| match engine.send(link, packet) {
+            Err(Error::Full) => None,
+            outcome => Some(outcome),
+        };
+        self.wait_for(attempt)?
+    }
+
+    /// Waits until the peer has acknowledged every packet of the link.
+    pub fn flush(&self, link: Link) -> Result<(), Error> {
+        let outcome = |engine: &mut Engine| match engine.take_loss(link) {
+            Some(event) => Some(Err(Error::Lost(event))),
+            None => (engine.held(link) == 0).then_some(Ok(())),
+        };
+        self.wait_for(outcome)?
+    }
+
+    /// The next piece or event of a VC, or `None` after `timeout`.
+    pub fn receive(&self, vc: u8, timeout: Duration) -> Result<Option<Incoming>, Error> {
+        match vc < VCS {
+            true => self.wait(timeout, |engine| engine.receive(vc)),
+            false => Err(Error::Channel(vc)),
+        }
+    }
+
+    /// Begins to close a link, once its packets are through.
+    pub fn close(&self, link: Link) {
+        self.act(|engine| engine.close(link));
+    }
+
+    /// Ends a link at once, and reports its packets as unknown.
+    pub fn abort(&self, link: Link) {
+        self.act(|engine| engine.abort(link));
+    }
+
+    /// What has happened so far.
+    pub fn counters(&self) -> Counters {
+        self.act(|engine| engine.counters())
+    }
+
+    pub(crate) fn act<T>(&self, action: impl FnOnce(&mut Engine) -> T) -> T {
+        let mut state = self.common.lock();
+        let outcome = action(&mut state.engine);
+        self.common.rouse(&mut state);
+        outcome
+    }
+
+    /// Tries `attempt` whenever the engine has run, until it gives something.
+    pub(crate) fn wait_for<T>(
+        &self,
+        mut attempt: impl FnMut(&mut Engine) -> Option<T>,
+    ) -> Result<T, Error> {
+        loop {
+            if let Some(outcome) = self.wait(Duration::MAX, &mut attempt)? {
+                return Ok(outcome);
+            }
+        }
+    }
+
+    /// The same, but only until `timeout` is over.
+    pub(crate) fn wait<T>(
+        &self,
+        timeout: Duration,
+        mut attempt: impl FnMut(&mut Engine) -> Option<T>,
+    ) -> Result<Option<T>, Error> {
+        let mut started = None;
+        let mut state = self.common.lock();
+        loop {
+            if let Some(failure) = &state.failure {
+                return Err(Error::Carrier(failure.clone()));
+            } else if self.stop.load(Ordering::Relaxed) {
+                return Err(Error::Interrupted);
+            }
+            let outcome = attempt(&mut state.engine);
+            self.common.rouse(&mut state);
+            if outcome.is_some() {
+                return Ok(outcome);
+            }
+            let waited = started.get_or_insert_with(Instant::now).elapsed();
+            let Some(left) = timeout.checked_sub(waited) else {
+                return Ok(None);
+            };
+            let woken = (self.common.changed).wait_timeout(state, left.min(LONGEST_SLEEP));
+            state = woken.expect(POISONED).0;
+        }
+    }
+}
+
+impl Drop for Endpoint {
+    fn drop(&mut self) {
+        if self.common.state.is_poisoned() {
+            return;
+        }
+        self.stop = Arc::default();
+        self.act(|engine| {
+            for link in engine.links() {
+                match engine.held(link) {
+                    0 => engine.close(link),
+                    _ => engine.abort(link),
+                }
+            }
+        });
+        // With a failed carrier there is nobody to say goodbye to.
+        let _ = self.wait(PARTING, |engine| engine.links().is_empty().then_some(()));
+        let mut state = self.common.lock();
+        (state.engine.links().into_iter()).for_each(|link| state.engine.abort(link));
+        state.ending = true;
+        self.common.rouse(&mut state);
+        drop(state);
+        self.driver.take().map(JoinHandle::join);
+    }
+}
+
+impl Common {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect(POISONED)
+    }
+
+    fn rouse(&self, state: &mut State) {
+        if state.driver_sleeps && (state.ending || state.engine.is_stirred()) {
+            state.driver_sleeps = false;
+            // If this fails, the driver still wakes after its longest sleep.
+            let _ = rustix::io::write(&self.alarm, &1_u64.to_ne_bytes());
+        }
+    }
+
+    /// System calls are made without the lock, so the user's threads work meanwhile.
+    fn drive(&self, mut carrier: impl Carrier) -> Result<(), Error> {
+        let (mut arrived, mut leaving) = (Batch::default(), Batch::default());
+        let start = Instant::now();
+        loop {
+            arrived.clear();
+            leaving.clear();
+            carrier.receive(&mut arrived)?;
+            let (mut state, now) = (self.lock(), start.elapsed());
+            (arrived.iter()).for_each(|frame| state.engine.accept(now, frame));
+            state.engine.transmit(now, |frame| leaving.push(frame));
+            let is_quiet = arrived.is_empty() && leaving.is_empty();
+            let (timer, ending) = (state.engine.next_timer(), state.ending);
+            state.driver_sleeps = is_quiet;
+            drop(state);
+            self.changed.notify_all();
+            carrier.send(&leaving)?;
+            if ending {
+                return Ok(());
+            } else if is_quiet {
+                let sleep = timer.map_or(LONGEST_SLEEP, |timer| timer.saturating_sub(now));
+                let handles = carrier.handle().into_iter().chain([self.alarm.as_fd()]);
+                carrier::await_input(handles, sleep.min(LONGEST_SLEEP))?;
+                let _ = rustix::io::read(&self.alarm, &mut [0; 8]);
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Receives one file. It takes its name only when it is whole.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use super::note::{Kind, Note};
+use super::records::{Decoder, Tally};
+use crate::files::Output;
+use crate::{Counters, Endpoint, Engine, Error, EventKind, Incoming, Link, VCS};
+
+/// How long the sender gets to acknowledge why its transfer failed.
+const LAST_WORD: Duration = Duration::from_secs(1);
+
+/// A file that has been stored.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    node: u32,
+    bytes: u64,
+    sha256: String,
+    counters: Counters,
+}
+
+/// Waits for a file, from one node or from any.
+pub struct Receiver<'a> {
+    inbox: Inbox<'a>,
+    from: Option<u32>,
+    output: Output,
+}
+
+struct Inbox<'a> {
+    endpoint: &'a Endpoint,
+    waiting: VecDeque<Incoming>,
+}
+
+impl<'a> Receiver<'a> {
+    /// Fails now if `path` cannot be written.
+    pub fn new(endpoint: &'a Endpoint, path: &Path, from: Option<u32>) -> Result<Self> {
+        let waiting = VecDeque::new();
+        Ok(Self {
+            inbox: Inbox { endpoint, waiting },
+            from,
+            output: Output::create(path)?,
+        })
+    }
+
+    /// Takes a file from `send`, and tells the sender what became of it.
+    pub fn take_file(mut self) -> Result<Report> {
+        let (link, tag) = self.await_offer()?;
+        let endpoint = self.inbox.endpoint;
+        answer(endpoint, link, Kind::Accepted, tag, "");
+        let mut decoder = Decoder::default();
+        if let Err(error) = self.store(link, &mut decoder) {
+            if !matches!(error.downcast_ref(), Some(Error::Lost(_))) {
+                answer(endpoint, link, Kind::Refused, tag, &format!("{error:#}"));
+                let is_told = |engine: &mut Engine| (engine.held(link) == 0).then_some(());
+                // The abort tells the sender anyway.
+                let _ = endpoint.wait(LAST_WORD, is_told);
+                endpoint.abort(link);
+            }
+            return Err(error.context(broke_off(link, &decoder.tally)));
+        }
+        answer(endpoint, link, Kind::Stored, tag, "");
+        // The file is here, whether or not its sender lives to hear it.
+        let _ = endpoint.flush(link);
+        Ok(Report::new(endpoint, link, &decoder.tally))
+    }
+
+    /// Takes the payloads of the first link that has any, until that link is closed in order.
+    pub fn take_raw(mut self) -> Result<Report> {
+        let (mut sender, mut tally) = (None, Tally::default());
+        loop {
+            match self.inbox.next()? {
+                Incoming::Piece(piece) if self.is_welcome(piece.link) => {
+                    if *sender.get_or_insert(piece.link) == piece.link {
+                        tally.add(&piece.data);
+                        self.output.write(&piece.data)?;
+                    }
+                }
+                Incoming::Event(event) if sender == Some(event.link) => {
+                    if event.kind != EventKind::Closed {
+                        bail!("{}: {event}", broke_off(event.link, &tally));
+                    }
+                    self.output.finish()?;
+                    return Ok(Report::new(self.inbox.endpoint, event.link, &tally));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn is_welcome(&self, link: Link) -> bool {
+        self.from.is_none_or(|node| node == link.node)
+    }
+
+    fn await_offer(&mut self) -> Result<(Link, u64)> {
+        loop {
+            let incoming = self.inbox.next()?;
+            let (link, Some(offer)) = (incoming.link(), offer_in(&incoming)) else {
+                continue;
+            };
+            let reason = match offer.kind {
+                _ if !self.is_welcome(link) => "it waits for a file from another node",
+                Kind::OfferFile => return Ok((link, offer.tag)),
+                Kind::OfferEcho => "it stores a file and returns nothing, so leave out -o",
+                _ => "it waits for a file; a benchmark needs `recv --discard` or `recv --echo`",
+            };
+            answer(self.inbox.endpoint, link, Kind::Refused, offer.tag, reason);
+        }
+    }
+
+    fn store(mut self, link: Link, decoder: &mut Decoder) -> Result<()> {
+        while !decoder.is_whole() {
+            match self.inbox.next()? {
+                other if other.link() != link => {
+                    if let Some(Note { tag, .. }) = offer_in(&other) {
+                        let reason = "it is busy with another file";
+                        answer(
+                            self.inbox.endpoint,
+                            other.link(),
+                            Kind::Refused,
+                            tag,
+                            reason,
+                        );
+                    }
+                }
+                Incoming::Piece(piece) => {
+                    decoder.feed(&piece.data, |data| self.output.write(data))?
+                }
+                Incoming::Event(event) => bail!(Error::Lost(event)),
+            }
+        }
+        self.output.finish()
+    }
+}
+
+impl Inbox<'_> {
+    /// The next piece or event of any VC.
+    fn next(&mut self) -> Result<Incoming, Error> {
+        if let Some(incoming) = self.waiting.pop_front() {
+            return Ok(incoming);
+        }
+        self.endpoint.wait_for(|engine| {
+            for vc in 0..VCS {
+                self.waiting
+                    .extend(std::iter::from_fn(|| engine.receive(vc)));
+            }
+            self.waiting.pop_front()
+        })
+    }
+}
+
+pub(super) fn offer_in(incoming: &Incoming) -> Option<Note> {
+    match incoming {
+        Incoming::Piece(piece) => Note::parse(&piece.data).filter(|note| note.kind.is_offer()),
+        Incoming::Event(_) => None,
+    }
+}
+
+/// Sends a note if there is room. A sender that gets none reports that itself.
+pub(super) fn post(engine: &mut Engine, link: Link, packet: &[u8]) {
+    engine.take_loss(link);
+    let _ = engine.send(link, packet);
+}
+
+fn answer(endpoint: &Endpoint, link: Link, kind: Kind, tag: u64, text: &str) {
+    endpoint.act(|engine| post(engine, link, &kind.packet(tag, text)));
+}
+
+fn broke_off(link: Link, tally: &Tally) -> String {
+    let (node, bytes) = (link.node, tally.bytes);
+    format!("the file from node {node:06x} broke off after {bytes} bytes, and was not kept")
+}
+
+impl Report {
+    fn new(endpoint: &Endpoint, link: Link, tally: &Tally) -> Self {
+        Self {
+            node: link.node,
+            bytes: tally.bytes,
+            sha256: tally.sha256(),
+            counters: endpoint.counters(),
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "Stored {} bytes from node {:06x}.",
+            self.bytes, self.node
+        )?;
+        write!(f, "SHA-256  {}", self.sha256)
+    }
+}
