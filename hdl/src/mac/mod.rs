@@ -8,7 +8,7 @@ mod ports;
 mod rx;
 mod tops;
 mod tx;
-mod xgmii;
+pub(crate) mod xgmii;
 
 pub use pcs::Pcs;
 pub use ports::SetBody;

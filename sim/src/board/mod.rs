@@ -1,1 +1,3 @@
 //! A board image, simulated from its pins.
+
+pub mod xaui;
