@@ -5,6 +5,7 @@ mod channels;
 mod image;
 mod link;
 mod transport;
+mod xaui;
 
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ pub use channels::*;
 pub use image::*;
 pub use link::*;
 pub use transport::*;
+pub use xaui::*;
 
 use crate::config::{Config, Top};
 
@@ -56,6 +58,7 @@ impl Register {
             .chain(channels())
             .chain(adapter())
             .chain(image())
+            .chain(xaui())
             .find(|register| register.name == name)
     }
 

@@ -65,31 +65,34 @@ impl Logic for ColumnDecoder {
         self.marked.next.idle = 0.into();
         self.marked.next.terminate = 0.into();
         self.marked.next.error = 0.into();
-        for byte in 0..8 {
-            self.symbol.next = self.pair[byte & 3].val().get_bits::<9>((byte >> 2) * 9);
-            self.marked.next.data = self.marked.val().data
-                | (bit_cast::<64, 8>(self.symbol.val().get_bits::<8>(0)) << (byte as u64 * 8));
-            self.marked.next.control = self
-                .marked
-                .val()
-                .control
-                .replace_bit(byte, self.symbol.val().get_bit(8));
-            self.marked.next.idle = self.marked.val().idle.replace_bit(
-                byte,
-                self.symbol.val() == ALIGN
-                    || self.symbol.val() == SYNC
-                    || self.symbol.val() == SKIP,
-            );
-            self.marked.next.terminate = self
-                .marked
-                .val()
-                .terminate
-                .replace_bit(byte, self.symbol.val() == CONTROL | TERMINATE);
-            self.marked.next.error = self
-                .marked
-                .val()
-                .error
-                .replace_bit(byte, self.symbol.val() == CONTROL | ERROR);
+        for column in 0..2 {
+            for lane in 0..LANES {
+                self.symbol.next = self.pair[lane].val().get_bits::<9>(column * 9);
+                self.marked.next.data = self.marked.val().data
+                    | (bit_cast::<64, 8>(self.symbol.val().get_bits::<8>(0))
+                        << (column as u64 * 32 + lane as u64 * 8));
+                self.marked.next.control = self
+                    .marked
+                    .val()
+                    .control
+                    .replace_bit(column * 4 + lane, self.symbol.val().get_bit(8));
+                self.marked.next.idle = self.marked.val().idle.replace_bit(
+                    column * 4 + lane,
+                    self.symbol.val() == ALIGN
+                        || self.symbol.val() == SYNC
+                        || self.symbol.val() == SKIP,
+                );
+                self.marked.next.terminate = self
+                    .marked
+                    .val()
+                    .terminate
+                    .replace_bit(column * 4 + lane, self.symbol.val() == CONTROL | TERMINATE);
+                self.marked.next.error = self
+                    .marked
+                    .val()
+                    .error
+                    .replace_bit(column * 4 + lane, self.symbol.val() == CONTROL | ERROR);
+            }
         }
         self.first.d.next = self.marked.val();
 

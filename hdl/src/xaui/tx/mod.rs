@@ -127,7 +127,7 @@ impl Logic for Transmitter {
             self.both.next = 0.into();
             for column in 0..2 {
                 if !self.late_idle_columns.q.val().get_bit(column) {
-                    self.symbol.next = self.late[column * LANES + lane].q.val();
+                    self.symbol.next = self.late[column * 4 + lane].q.val();
                 } else if self.chooser.choice[column].val().sequence {
                     self.symbol.next =
                         bit_cast::<9, 8>(self.report.q.val().get_bits::<8>(lane * 8));
