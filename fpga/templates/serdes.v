@@ -40,29 +40,28 @@ module {{ name }}_serdes (
     (* LOC = "DCU{{ dual }}" *)
     DCUA #(
 {%- for channel in 0..2 %}
-{%- let ch = "CH{}"|format(channel) %}
         // Channel {{ channel }}: on, with no coding and no elastic buffer, two code groups a cycle.
-        .{{ ch }}_RPWDNB("0b1"), .{{ ch }}_TPWDNB("0b1"), .{{ ch }}_UC_MODE("0b1"),
-        .{{ ch }}_ENC_BYPASS("0b1"), .{{ ch }}_DEC_BYPASS("0b1"), .{{ ch }}_CTC_BYPASS("0b1"),
-        .{{ ch }}_MIN_IPG_CNT("0b11"), .{{ ch }}_SEL_SD_RX_CLK("0b1"),
-        .{{ ch }}_RX_GEAR_MODE("0b1"), .{{ ch }}_FF_RX_H_CLK_EN("0b1"), .{{ ch }}_FF_RX_F_CLK_DIS("0b1"),
-        .{{ ch }}_TX_GEAR_MODE("0b1"), .{{ ch }}_FF_TX_H_CLK_EN("0b1"), .{{ ch }}_FF_TX_F_CLK_DIS("0b1"),
+        .CH{{ channel }}_RPWDNB("0b1"), .CH{{ channel }}_TPWDNB("0b1"), .CH{{ channel }}_UC_MODE("0b1"),
+        .CH{{ channel }}_ENC_BYPASS("0b1"), .CH{{ channel }}_DEC_BYPASS("0b1"), .CH{{ channel }}_CTC_BYPASS("0b1"),
+        .CH{{ channel }}_MIN_IPG_CNT("0b11"), .CH{{ channel }}_SEL_SD_RX_CLK("0b1"),
+        .CH{{ channel }}_RX_GEAR_MODE("0b1"), .CH{{ channel }}_FF_RX_H_CLK_EN("0b1"), .CH{{ channel }}_FF_RX_F_CLK_DIS("0b1"),
+        .CH{{ channel }}_TX_GEAR_MODE("0b1"), .CH{{ channel }}_FF_TX_H_CLK_EN("0b1"), .CH{{ channel }}_FF_TX_F_CLK_DIS("0b1"),
         // Its commas.
-        .{{ ch }}_ENABLE_CG_ALIGN("0b1"), .{{ ch }}_UDF_COMMA_MASK("0x3ff"),
-        .{{ ch }}_UDF_COMMA_A("0x283"), .{{ ch }}_UDF_COMMA_B("0x17C"),
+        .CH{{ channel }}_ENABLE_CG_ALIGN("0b1"), .CH{{ channel }}_UDF_COMMA_MASK("0x3ff"),
+        .CH{{ channel }}_UDF_COMMA_A("0x283"), .CH{{ channel }}_UDF_COMMA_B("0x17C"),
         // Its clock recovery.
-        .{{ ch }}_RX_DCO_CK_DIV("0b000"), .{{ ch }}_AUTO_FACQ_EN("0b1"), .{{ ch }}_AUTO_CALIB_EN("0b1"),
-        .{{ ch }}_PDEN_SEL("0b1"), .{{ ch }}_DCOBYPSATD("0b1"), .{{ ch }}_DCOIUPDNX2("0b1"),
-        .{{ ch }}_DCOCTLGI("0b011"), .{{ ch }}_DCOFTNRG("0b001"), .{{ ch }}_DCOIOSTUNE("0b010"),
-        .{{ ch }}_DCOITUNE4LSB("0b010"), .{{ ch }}_DCOSTARTVAL("0b010"), .{{ ch }}_DCONUOFLSB("0b100"),
-        .{{ ch }}_DCOSCALEI("0b01"), .{{ ch }}_DCOSTEP("0b11"),
+        .CH{{ channel }}_RX_DCO_CK_DIV("0b000"), .CH{{ channel }}_AUTO_FACQ_EN("0b1"), .CH{{ channel }}_AUTO_CALIB_EN("0b1"),
+        .CH{{ channel }}_PDEN_SEL("0b1"), .CH{{ channel }}_DCOBYPSATD("0b1"), .CH{{ channel }}_DCOIUPDNX2("0b1"),
+        .CH{{ channel }}_DCOCTLGI("0b011"), .CH{{ channel }}_DCOFTNRG("0b001"), .CH{{ channel }}_DCOIOSTUNE("0b010"),
+        .CH{{ channel }}_DCOITUNE4LSB("0b010"), .CH{{ channel }}_DCOSTARTVAL("0b010"), .CH{{ channel }}_DCONUOFLSB("0b100"),
+        .CH{{ channel }}_DCOSCALEI("0b01"), .CH{{ channel }}_DCOSTEP("0b11"),
         // Its receiver and its driver, both 50 ohms.
-        .{{ ch }}_RTERM_RX("0d19"), .{{ ch }}_RXIN_CM("0b11"), .{{ ch }}_RXTERM_CM("0b11"),
-        .{{ ch }}_RX_RATE_SEL("0d10"), .{{ ch }}_RLOS_SEL("0b1"), .{{ ch }}_RX_LOS_EN("0b1"),
-        .{{ ch }}_RX_LOS_CEQ("0b11"), .{{ ch }}_RX_LOS_LVL("0b100"),
-        .{{ ch }}_RTERM_TX("0d19"), .{{ ch }}_TDRV_SLICE0_SEL("0b01"), .{{ ch }}_TDRV_SLICE0_CUR("0b011"),
-        .{{ ch }}_TDRV_SLICE2_SEL("0b01"), .{{ ch }}_TDRV_SLICE2_CUR("0b11"),
-        .{{ ch }}_TDRV_SLICE3_SEL("0b01"), .{{ ch }}_TDRV_SLICE3_CUR("0b10"),
+        .CH{{ channel }}_RTERM_RX("0d19"), .CH{{ channel }}_RXIN_CM("0b11"), .CH{{ channel }}_RXTERM_CM("0b11"),
+        .CH{{ channel }}_RX_RATE_SEL("0d10"), .CH{{ channel }}_RLOS_SEL("0b1"), .CH{{ channel }}_RX_LOS_EN("0b1"),
+        .CH{{ channel }}_RX_LOS_CEQ("0b11"), .CH{{ channel }}_RX_LOS_LVL("0b100"),
+        .CH{{ channel }}_RTERM_TX("0d19"), .CH{{ channel }}_TDRV_SLICE0_SEL("0b01"), .CH{{ channel }}_TDRV_SLICE0_CUR("0b011"),
+        .CH{{ channel }}_TDRV_SLICE2_SEL("0b01"), .CH{{ channel }}_TDRV_SLICE2_CUR("0b11"),
+        .CH{{ channel }}_TDRV_SLICE3_SEL("0b01"), .CH{{ channel }}_TDRV_SLICE3_CUR("0b10"),
 {%- endfor %}
         // The dual: on, at 20 times its reference.
         .D_MACROPDB("0b1"), .D_IB_PWDNB("0b1"), .D_TXPLL_PWDNB("0b1"),
@@ -76,19 +75,18 @@ module {{ name }}_serdes (
         .D_SETPLLRC("0d1"), .D_REQ_ISET("0b011"), .D_PD_ISET("0b11")
     ) dual{{ dual }} (
 {%- for channel in 0..2 %}
-{%- let ch = "CH{}"|format(channel) %}
 {%- let lane = 2 * dual + channel %}
-        .{{ ch }}_FFC_RXPWDNB(1'b1), .{{ ch }}_FFC_TXPWDNB(1'b1), .{{ ch }}_FFC_SIGNAL_DETECT(1'b1),
-        .{{ ch }}_RX_REFCLK(dual_reference[{{ dual }}]), .{{ ch }}_FF_TXI_CLK(tx_clk),
-        .{{ ch }}_FF_RX_PCLK(lane{{ lane }}_clk), .{{ ch }}_FF_RXI_CLK(lane{{ lane }}_clk),
-        .{{ ch }}_FFC_LANE_TX_RST(tx_reset), .{{ ch }}_FFC_LANE_RX_RST(rx_reset[{{ lane }}]),
-        .{{ ch }}_FFC_RRST(cdr_reset[{{ lane }}]), .{{ ch }}_FFS_RLOL(cdr_unlocked[{{ lane }}]),
-        .{{ ch }}_FFS_RLOS(no_signal[{{ lane }}]),
+        .CH{{ channel }}_FFC_RXPWDNB(1'b1), .CH{{ channel }}_FFC_TXPWDNB(1'b1), .CH{{ channel }}_FFC_SIGNAL_DETECT(1'b1),
+        .CH{{ channel }}_RX_REFCLK(dual_reference[{{ dual }}]), .CH{{ channel }}_FF_TXI_CLK(tx_clk),
+        .CH{{ channel }}_FF_RX_PCLK(lane{{ lane }}_clk), .CH{{ channel }}_FF_RXI_CLK(lane{{ lane }}_clk),
+        .CH{{ channel }}_FFC_LANE_TX_RST(tx_reset), .CH{{ channel }}_FFC_LANE_RX_RST(rx_reset[{{ lane }}]),
+        .CH{{ channel }}_FFC_RRST(cdr_reset[{{ lane }}]), .CH{{ channel }}_FFS_RLOL(cdr_unlocked[{{ lane }}]),
+        .CH{{ channel }}_FFS_RLOS(no_signal[{{ lane }}]),
 {%- for bit in 0..20 %}
 {%- let pin = bit + bit / 10 * 2 %}
-        .{{ ch }}_FF_TX_D_{{ pin }}(lane{{ lane }}_tx[{{ bit }}]), .{{ ch }}_FF_RX_D_{{ pin }}(lane{{ lane }}_rx[{{ bit }}]),
+        .CH{{ channel }}_FF_TX_D_{{ pin }}(lane{{ lane }}_tx[{{ bit }}]), .CH{{ channel }}_FF_RX_D_{{ pin }}(lane{{ lane }}_rx[{{ bit }}]),
 {%- endfor %}
-        .{{ ch }}_FF_TX_D_10(1'b0), .{{ ch }}_FF_TX_D_11(1'b0), .{{ ch }}_FF_TX_D_22(1'b0), .{{ ch }}_FF_TX_D_23(1'b0),
+        .CH{{ channel }}_FF_TX_D_10(1'b0), .CH{{ channel }}_FF_TX_D_11(1'b0), .CH{{ channel }}_FF_TX_D_22(1'b0), .CH{{ channel }}_FF_TX_D_23(1'b0),
 {%- endfor %}
         .CH0_FF_TX_PCLK(dual_tx_clk[{{ dual }}]), .D_REFCLKI(dual_reference[{{ dual }}]), .D_FFC_MACROPDB(1'b1),
         .D_FFC_MACRO_RST(dual_reset), .D_FFC_DUAL_RST(dual_reset),

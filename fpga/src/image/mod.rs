@@ -93,7 +93,7 @@ impl Image {
         check_baud(fit.baud, config.clock_hz)?;
         let block = match board.phy {
             Phy::Rgmii(_) => ttpgen_hdl::image::rgmii(config, &fit),
-            Phy::Xaui(_) => anyhow::bail!("there is no XAUI image"),
+            Phy::Xaui(_) => ttpgen_hdl::xaui::image(config, &fit),
         };
         let image = emit(block.as_ref(), &config.name)?;
         let mut echo = emit(ttpgen_hdl::image::echo(config).as_ref(), &config.name)?;

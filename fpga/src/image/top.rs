@@ -29,6 +29,7 @@ struct Reset<'a> {
 #[template(path = "serdes.v", escape = "none")]
 struct Serdes<'a> {
     name: &'a str,
+    extref: bool,
 }
 
 /// The whole design, and every clock in it.
@@ -87,10 +88,11 @@ pub fn assemble(
         name: format!("{name}_board_reset"),
         text: Reset { name }.render()?,
     });
-    if matches!(board.phy, Phy::Xaui(_)) {
+    if let Phy::Xaui(reference) = board.phy {
+        let extref = reference == Reference::Extref1;
         modules.push(Module {
             name: format!("{name}_serdes"),
-            text: Serdes { name }.render()?,
+            text: Serdes { name, extref }.render()?,
         });
     }
     modules.push(Module {
