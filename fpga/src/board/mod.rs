@@ -135,6 +135,13 @@ impl Board {
         Ok(())
     }
 
+    /// The levels of the LEDs' pins when none is lit.
+    #[doc(hidden)]
+    pub fn dark_leds(&self) -> u8 {
+        let pins = (1u16 << self.width_of("leds")) - 1;
+        u8::from(self.leds_lit_low) * pins as u8
+    }
+
     /// How many pins this port of the top module has.
     pub(crate) fn width_of(&self, port: &str) -> usize {
         self.pins.iter().filter(|pin| pin.port == port).count()

@@ -16,6 +16,7 @@ use std::time::Duration;
 use ttpgen_spec::config::Config;
 
 use crate::build::boxed;
+use crate::mac::gigabit::{GigabitReceiver, GigabitSender};
 use crate::prelude::Block;
 pub use station::Station;
 
@@ -65,6 +66,11 @@ pub fn echo(config: &Config) -> Box<dyn Block> {
         128 => boxed(|| echo::Echo::<128, 16>::new(config.vcs)),
         other => unreachable!("a configuration cannot have {other} bits"),
     }
+}
+
+/// The gigabit MAC's sender and receiver, for their tests.
+pub fn gigabit_mac() -> [Box<dyn Block>; 2] {
+    [boxed(GigabitSender::new), boxed(GigabitReceiver::new)]
 }
 
 /// The LEDs alone, as if the clock had this frequency, for their tests.

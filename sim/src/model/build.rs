@@ -80,7 +80,19 @@ impl Recipe {
     }
 
     pub fn with_delays(mut self) -> Self {
-        self.arguments.push("--timing".to_owned());
+        let faults = "faults.cpp".to_owned();
+        self.arguments
+            .extend(["--timing".to_owned(), faults.clone()]);
+        self.files
+            .push((faults, include_str!("faults.cpp").to_owned()));
+        self
+    }
+
+    /// For a design that is large and runs briefly.
+    pub fn unoptimised(mut self) -> Self {
+        for argument in &mut self.arguments {
+            *argument = argument.replace("OPT_FAST=-O1", "OPT_FAST=-O0");
+        }
         self
     }
 

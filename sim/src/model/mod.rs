@@ -6,7 +6,7 @@ mod part;
 mod port;
 
 use std::collections::HashMap;
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::fs::File;
 use std::path::Path;
 use std::ptr;
@@ -32,6 +32,8 @@ struct Model {
     port: unsafe extern "C" fn(Handle, usize, usize, *mut usize) -> *mut u8,
     clock: unsafe extern "C" fn(Handle, bool, u64),
     evaluate: unsafe extern "C" fn(Handle, u64) -> u64,
+    /// From `faults.cpp`, in a design with behavioural models.
+    take_fault: Option<unsafe extern "C" fn() -> *const c_char>,
     ports: Vec<String>,
     _library: Library,
     _entry: CacheEntry,
@@ -68,6 +70,7 @@ impl Model {
                 port: *library.get(b"group_port")?,
                 clock: *library.get(b"group_clock")?,
                 evaluate: *library.get(b"group_evaluate")?,
+                take_fault: library.get(b"take_fault").ok().map(|symbol| *symbol),
                 ports: recipe.ports,
                 _library: library,
                 _entry: entry,
@@ -137,6 +140,14 @@ impl Group {
     fn evaluate(&self, picoseconds: u64) -> u64 {
         // SAFETY: the handle lives as long as `self`.
         unsafe { (self.model.evaluate)(self.handle, picoseconds) }
+    }
+
+    fn take_fault(&self) -> Option<String> {
+        // SAFETY: the text is null, or valid until this thread's next call.
+        unsafe {
+            let text = self.model.take_fault?();
+            (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
+        }
     }
 }
 

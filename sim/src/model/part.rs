@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use ttpgen_gen::verilog::{Design, Direction};
 
 use super::{Group, Model, Port, Recipe};
@@ -25,6 +25,12 @@ impl PartModel {
     /// The same for a design with behavioural models in it, whose delays are kept.
     pub fn with_delays(design: &Design, prefix: &str) -> Result<Self> {
         Self::of(design, Recipe::of(design, prefix, false).with_delays())
+    }
+
+    /// The same for a netlist, which compiles sooner and runs slower than it otherwise would.
+    pub fn of_netlist(design: &Design, prefix: &str) -> Result<Self> {
+        let recipe = Recipe::of(design, prefix, false).with_delays();
+        Self::of(design, recipe.unoptimised())
     }
 
     fn of(design: &Design, recipe: Recipe) -> Result<Self> {
@@ -100,6 +106,18 @@ impl Part {
         self.resets.iter().for_each(|reset| reset.drive(true));
         (0..RESET_CYCLES).for_each(|_| self.tick());
         self.resets.iter().for_each(|reset| reset.drive(false));
+    }
+
+    /// Whether it has a port of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.ports.contains_key(name)
+    }
+
+    /// Fails if a behavioural model has called `model_fault` on this thread since the last check.
+    pub fn check(&self) -> Result<()> {
+        self.group
+            .take_fault()
+            .map_or(Ok(()), |why| Err(anyhow!(why)))
     }
 
     /// A handle on a port, for a loop that is too hot to look names up.

@@ -1,20 +1,37 @@
-//! Runs `cocotb_bench.py`, which holds the MAC to cocotbext-eth's models in Icarus.
+//! Runs the benches that hold the MACs to cocotbext-eth's models in Icarus.
 
 use std::process::Command;
 use std::{env, fs};
 
+use ttpgen_gen::verilog::Module;
 use ttpgen_tools::{Tool, run};
 
 use crate::design;
 
 #[test]
 fn the_mac_agrees_with_cocotbext_eth() {
+    let modules = design(&*ttpgen_hdl::mac_pcs()).modules;
+    run_bench(include_str!("cocotb_bench.py"), modules);
+}
+
+#[test]
+fn the_gigabit_mac_agrees_with_cocotbext_eth() {
+    let halves = ttpgen_hdl::image::gigabit_mac();
+    let pins = Module {
+        name: "gigabit_pins".to_owned(),
+        text: include_str!("gigabit_pins.v").to_owned(),
+    };
+    let modules = halves.iter().flat_map(|half| design(&**half).modules);
+    run_bench(include_str!("cocotb_gigabit.py"), modules.chain([pins]));
+}
+
+fn run_bench(bench: &str, modules: impl IntoIterator<Item = Module>) {
     let folder = tempfile::tempdir().unwrap();
-    for module in design(&*ttpgen_hdl::mac_pcs()).modules {
+    for module in modules {
         fs::write(folder.path().join(module.name + ".v"), module.text).unwrap();
     }
     let script = "cocotb_bench.py";
-    fs::write(folder.path().join(script), include_str!("cocotb_bench.py")).unwrap();
+    fs::write(folder.path().join(script), bench).unwrap();
 
     let python = run(Tool::Cocotb.find().unwrap().command().arg("--python-bin")).unwrap();
     let icarus = Tool::Icarus.find().unwrap();
