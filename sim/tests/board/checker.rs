@@ -51,7 +51,9 @@ impl Trial {
     }
 
     fn plant_faults(&mut self) -> Result<()> {
-        let sound: Vec<_> = (8..50).map(|size| test_packet(size, size as usize)).collect();
+        let sound: Vec<_> = (8..50)
+            .map(|size| test_packet(size, size as usize))
+            .collect();
         self.expect("sound", &sound, NONE)?;
         assert_eq!(self.rig.read(IMAGE_STATUS)?, LINK | TESTING);
 

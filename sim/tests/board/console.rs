@@ -69,9 +69,29 @@ fn a_wrong_line_is_refused_and_changes_nothing() -> Result<()> {
     let mut board = ECPIX5.start(0.0)?;
     let overlong = format!("w 101c {}", "0".repeat(264));
     let mut lines = vec![
-        "", "r", "r ", "w 101c", "w 101c ", "w  5", "x 101c 5", "W 101c 5", " w 101c 5", "w101c 5",
-        "w 101c  5", "w 101c 5 ", "w 101c 5 5", "w 0101c 5", "w 101d 5", "w 101c 0x5", "r 101c 5",
-        "w 101c 123456789", "ww 101c 5", "w 101c -5", "w 101c 5\0", "w 101c \u{b5}", &overlong,
+        "",
+        "r",
+        "r ",
+        "w 101c",
+        "w 101c ",
+        "w  5",
+        "x 101c 5",
+        "W 101c 5",
+        " w 101c 5",
+        "w101c 5",
+        "w 101c  5",
+        "w 101c 5 ",
+        "w 101c 5 5",
+        "w 0101c 5",
+        "w 101d 5",
+        "w 101c 0x5",
+        "r 101c 5",
+        "w 101c 123456789",
+        "ww 101c 5",
+        "w 101c -5",
+        "w 101c 5\0",
+        "w 101c \u{b5}",
+        &overlong,
     ];
     let near_digits = "/:@G`g\x10\x19".chars().map(|c| format!("w 101c {c}"));
     let near_digits: Vec<_> = near_digits.collect();
@@ -121,6 +141,9 @@ fn lines_may_run_ahead_and_an_overflow_forges_none() -> Result<()> {
     let mut rest = answers.lines().skip(450);
     assert!(answers.starts_with(&"54545047\n".repeat(450)));
     assert!(rest.clone().filter(|&line| line == "?").count() > 1);
-    assert!(rest.all(|line| line == "?" || line == "00000003"), "{answers}");
+    assert!(
+        rest.all(|line| line == "?" || line == "00000003"),
+        "{answers}"
+    );
     Ok(())
 }

@@ -26,7 +26,7 @@ fn the_tester_talks_to_itself(build: &Build) -> Result<()> {
     rig.send(0, b"from the cable");
     generate(&mut rig, build.node, [8, 1024], 200)?;
     rig.await_count(TESTER_PACKETS, 200)?;
-    assert_eq!(rig.read(TESTER_BYTES)?, (8..208).sum());
+    assert_eq!(rig.read(TESTER_BYTES)?, (8..208).sum::<u32>());
     assert_eq!(errors(&mut rig)?, [0; 4]);
     assert_eq!(rig.read(IMAGE_STATUS)?, LINK | LOOPED | TESTING);
     for counter in [TX_REPLAYS, RX_OVERRUN, ADAPTER_TX_FRAMES] {

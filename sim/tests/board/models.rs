@@ -75,11 +75,31 @@ fn the_pll_follows_its_input_within_its_limits() -> Result<()> {
 fn a_wrong_skew_is_caught_in_either_direction() -> Result<()> {
     type Skew = fn(&mut RgmiiBoard);
     let cases: [(_, Skew, _); 5] = [
-        (&COLORLIGHT, |board| board.phy.tx.delay_ps = 0, "set up for 0 ps"),
-        (&COLORLIGHT, |board| board.phy.tx.delay_ps = 3500, "held for 500 ps"),
-        (&ECPIX5, |board| board.phy.tx.delay_ps = 2000, "held for 0 ps"),
-        (&ECPIX5, |board| board.phy.rx.lead_ps = 0, "D changed within"),
-        (&COLORLIGHT, |board| board.phy.rx.lead_ps = 2200, "D changed within"),
+        (
+            &COLORLIGHT,
+            |board| board.phy.tx.delay_ps = 0,
+            "set up for 0 ps",
+        ),
+        (
+            &COLORLIGHT,
+            |board| board.phy.tx.delay_ps = 3500,
+            "held for 500 ps",
+        ),
+        (
+            &ECPIX5,
+            |board| board.phy.tx.delay_ps = 2000,
+            "held for 0 ps",
+        ),
+        (
+            &ECPIX5,
+            |board| board.phy.rx.lead_ps = 0,
+            "D changed within",
+        ),
+        (
+            &COLORLIGHT,
+            |board| board.phy.rx.lead_ps = 2200,
+            "D changed within",
+        ),
     ];
     for (build, skew, why) in cases {
         let mut board = build.start(0.0)?;

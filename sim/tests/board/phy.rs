@@ -60,7 +60,7 @@ fn in_band_status_is_shown_but_stops_nothing() -> Result<()> {
         rig.board.phy.rx.status = status;
         rig.send(0, &[0xDD; 100]);
         rig.receive(0)?;
-        assert_eq!(rig.read(PHY_STATUS)?, status.into());
+        assert_eq!(rig.read(PHY_STATUS)?, u32::from(status));
         assert_eq!(rig.read(IMAGE_STATUS)?, link * LINK);
         assert_eq!(rig.read(PHY_LINK_LOSSES)?, losses);
         assert_eq!(u32::from(rig.leds() >> 1 & 1), link);

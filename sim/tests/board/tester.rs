@@ -52,7 +52,11 @@ fn it_takes_the_last_vc_only_between_packets() -> Result<()> {
     let (mut echoed, mut generated) = (0, 0);
     while generated < 30 {
         let packet = rig.receive(LAST_VC)?.data;
-        let number = if packet.len() == 999 { &mut echoed } else { &mut generated };
+        let number = if packet.len() == 999 {
+            &mut echoed
+        } else {
+            &mut generated
+        };
         assert_eq!(packet, test_packet(*number, packet.len()));
         *number += 1;
     }
@@ -65,7 +69,10 @@ fn it_takes_the_last_vc_only_between_packets() -> Result<()> {
     while let packet = rig.receive(LAST_VC)?.data
         && packet != b"the echo is back"
     {
-        assert_eq!(packet, test_packet(generated, 1000 + generated as usize % 25));
+        assert_eq!(
+            packet,
+            test_packet(generated, 1000 + generated as usize % 25)
+        );
         generated += 1;
     }
     assert_eq!(rig.read(TESTER_SENT)?, generated);
