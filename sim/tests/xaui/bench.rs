@@ -127,8 +127,10 @@ impl Bench {
                 .min(self.far.next_edge_ps())
                 .min(self.cable.next_edge_ps());
             let were_high = lanes.each_ref().map(|[clock, _]| clock.is_high());
-            self.far.step(&mut self.cable, now);
             self.cable.step(now);
+            if let Some(words) = self.far.step(now) {
+                self.cable.send(words, now);
+            }
             let rose = self.clock.edge_at(now) == Some(true);
             self.part.evaluate(now);
             for (lane, [clock, error]) in lanes.iter().enumerate() {

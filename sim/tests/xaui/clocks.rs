@@ -46,7 +46,8 @@ fn frames_at_the_shortest_gap_pass_whole_at_200_ppm_either_way() {
 
 #[test]
 fn every_place_of_a_gap_takes_a_deletion_and_an_insertion() {
-    let sent = frames((0..4000).map(|index| 60 + index % 13));
+    let mut random = fastrand::Rng::with_seed(1);
+    let sent = frames((0..4000).map(|_| random.usize(60..76)));
     for ppm in [10_000.0, -10_000.0] {
         let seen = Bench::aligned(SKEWED, ppm, 1).carries(&sent);
         assert!(seen.deleted + seen.inserted > 800);

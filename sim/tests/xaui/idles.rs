@@ -89,13 +89,19 @@ fn frames_pass_unchanged_and_gaps_begin_with_a_and_k_in_turn() {
             );
             if next == [IDLE; 4] {
                 assert_eq!(second, R, "column {at}");
-                starts.push(first);
+                let since_a = sent[..=at].iter().rev().position(|&(_, sent)| sent == A);
+                starts.push((first, since_a.unwrap()));
             }
         }
     }
     assert_eq!(starts.len(), 340);
-    let turns = |pair: &[Column]| pair == [A, K] || pair == [K, A];
-    assert!(starts[1..].windows(2).all(turns));
+    for pair in starts.windows(2) {
+        match (pair[0].0, pair[1]) {
+            (A, (first, _)) => assert_eq!(first, K),
+            (_, (first, 31..)) => assert_eq!(first, A),
+            (_, (first, _)) => assert!(first == A || first == K),
+        }
+    }
     assert!(spacings(&sent).into_iter().all(|spacing| spacing >= 16));
 }
 

@@ -1,10 +1,13 @@
 //! The XAUI PCS, the SerDes's reset sequence and the board that has them, as emitted Verilog.
 
 mod bench;
+mod board;
 mod clocks;
 mod code;
 mod idles;
 mod lanes;
+mod pair;
+mod serdes;
 mod starter;
 
 use ttpgen_gen::verilog::emit;

@@ -38,6 +38,8 @@ pub struct Framer {
     pub frames: VecDeque<Vec<u8>>,
     /// Columns that go before them.
     pub columns: VecDeque<Column>,
+    /// No frame begins.
+    pub paused: bool,
     deficit: usize,
 }
 
@@ -45,6 +47,7 @@ impl Framer {
     /// The next column, which is idle if nothing waits.
     pub fn column(&mut self) -> Column {
         if self.columns.is_empty()
+            && !self.paused
             && let Some(frame) = self.frames.pop_front()
         {
             self.spell(frame);

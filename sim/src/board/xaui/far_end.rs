@@ -1,5 +1,4 @@
-use super::cable::Cable;
-use super::coder::{Coder, Framer};
+use super::coder::{Coder, Framer, Lanes};
 
 /// The rate of XGMII's words, and of a lane's pairs of code groups.
 pub const WORD_HZ: f64 = 156.25e6;
@@ -31,12 +30,12 @@ impl FarEnd {
         self.next_edge_fs / 1000
     }
 
-    /// Sends a word, if one is due.
-    pub fn step(&mut self, cable: &mut Cable, now_ps: u64) {
-        if self.next_edge_ps() <= now_ps {
+    /// The words that it sends, if they are due.
+    pub fn step(&mut self, now_ps: u64) -> Option<Lanes> {
+        (self.next_edge_ps() <= now_ps).then(|| {
             self.next_edge_fs += (1e15 / WORD_HZ / (1.0 + self.ppm / 1e6)).round() as u64;
             let columns = [(); 2].map(|()| self.framer.column());
-            cable.send(self.coder.encode(columns), now_ps);
-        }
+            self.coder.encode(columns)
+        })
     }
 }
