@@ -16,6 +16,7 @@ use crate::model::PartModel;
 pub use phy::{Burst, RgmiiPhy};
 pub use rgmii::{RgmiiBoard, RgmiiModel};
 pub use uart::Uart;
+use xaui::{XauiBoard, XauiModel};
 
 /// A rate for the console that costs a simulation little time.
 pub const BAUD: u32 = 5_000_000;
@@ -102,6 +103,7 @@ pub trait SimulatedBoard {
 pub fn power_up(image: &Image, seed: u64) -> Result<Box<dyn SimulatedBoard>> {
     let mut board: Box<dyn SimulatedBoard> = match image.board().phy {
         Phy::Rgmii(_) => Box::new(RgmiiBoard::power_up(&RgmiiModel::new(image)?, seed)?),
+        Phy::Xaui(_) => Box::new(XauiBoard::power_up(&XauiModel::new(image)?, seed)?),
         phy => bail!("a board with {phy} cannot be simulated"),
     };
     board.await_console()?;
