@@ -23,7 +23,7 @@ BOARD ?= ecpix5
 NODE ?= 1
 RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
 
-.PHONY: demo bitstream bitstreams load test test-slow test-tools lint package bench synth tools ttpgen compiler loader iproute clean
+.PHONY: demo bitstream bitstreams load test test-slow test-tools lint package bench synth tools ttpgen compiler loader iproute tcl clean
 .NOTPARALLEL:
 
 demo: tools
@@ -50,7 +50,7 @@ test-slow: test-tools loader
 	$(CARGO) test --locked --workspace --tests -- --ignored
 
 # The tests use the debug build, so it also serves to look for the tools.
-test-tools: compiler iproute
+test-tools: compiler iproute tcl
 	$(CARGO) build --locked
 	scripts/install-tools "$(CARGO_TARGET_DIR)/debug/ttpgen"
 
@@ -88,6 +88,9 @@ loader:
 
 iproute:
 	@PATH="$$PATH:/usr/sbin:/sbin" command -v ip >/dev/null || scripts/install-packages iproute2
+
+tcl:
+	@command -v tclsh >/dev/null || scripts/install-packages tcl
 
 clean:
 	$(CARGO) clean

@@ -6,6 +6,8 @@ use crate::declare::listed_enum;
 pub const HEADER_BYTES: usize = 60;
 /// Shorter frames are padded to this, before the FCS: Tesla's module drops anything less.
 pub const MIN_FRAME_BYTES: usize = 64;
+/// What Ethernet adds to each frame: preamble, FCS and the gap before the next.
+pub const FRAMING_BYTES: usize = 24;
 /// Longer frames are dropped, whatever their header says.
 pub const MAX_FRAME_BYTES: usize = 1536;
 /// The longest payload.

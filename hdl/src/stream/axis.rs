@@ -1,5 +1,6 @@
 //! The AXI4-Stream ports of the core. `W` is the width in bits and `K` in bytes.
 
+use super::LaneIndex;
 use crate::prelude::*;
 
 /// One transfer of a frame.
@@ -7,6 +8,15 @@ use crate::prelude::*;
 pub struct Beat<const W: usize, const K: usize> {
     pub data: Bits<W>,
     pub keep: Bits<K>,
+    pub last: Bit,
+}
+
+/// A beat as it is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Word<const W: usize> {
+    pub data: Bits<W>,
+    /// The last byte lane in use.
+    pub top: LaneIndex,
     pub last: Bit,
 }
 

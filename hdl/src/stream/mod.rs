@@ -11,7 +11,7 @@ mod queue;
 mod skid;
 
 pub use axis::{
-    Beat, EventsOut, FramesIn, FramesOut, FramesSink, FramesSource, PacketsIn, PacketsOut,
+    Beat, EventsOut, FramesIn, FramesOut, FramesSink, FramesSource, PacketsIn, PacketsOut, Word,
 };
 pub use bytes::{ByteSwap, KeepMask, KeepTop, LaneIndex};
 pub use fifo::Fifo;

@@ -1,7 +1,7 @@
 //! The numbers that blocks take from the configuration.
 
 use ttpgen_spec::config::Config;
-use ttpgen_spec::header::HEADER_BYTES;
+use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
 use ttpgen_spec::link::Plan;
 
 use crate::build::{Shift, constant};
@@ -10,6 +10,10 @@ use crate::prelude::*;
 /// Payloads that may be on their way from the link table to the framer. Three cover that trip at
 /// the highest frame rate.
 pub const SEND_CREDITS: usize = 3;
+
+const SHORTEST_SLOT_BITS: u64 = 8 * (MIN_FRAME_BYTES + FRAMING_BYTES) as u64;
+/// The cycles that a short packet takes, unless the core is brisk.
+const LEISURELY_CYCLES: u64 = 7;
 
 /// The sizes of one core.
 #[derive(Clone, Copy)]
@@ -27,6 +31,9 @@ pub struct Sizes {
     pub receive_bytes: usize,
     /// Payloads cost credits.
     pub metered: bool,
+    /// The wire is so fast for the clock that the lanes and the framer must each save a cycle a
+    /// frame, at the cost of longer paths.
+    pub brisk: bool,
 }
 
 impl Sizes {
@@ -43,6 +50,7 @@ impl Sizes {
             piece_words: config.max_payload / beat_bytes,
             receive_bytes: Plan::new(config).receive_bytes,
             metered: config.link_cbfc,
+            brisk: SHORTEST_SLOT_BITS * config.clock_hz < LEISURELY_CYCLES * config.line_rate_bps,
         }
     }
 

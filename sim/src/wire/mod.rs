@@ -19,7 +19,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 use serde::Serialize;
 use ttpgen_spec::config::Config;
-use ttpgen_spec::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
+use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MAX_PAYLOAD_BYTES};
 
 use crate::frame::{self, Frame};
 use crate::node::Beat;
@@ -29,15 +29,15 @@ pub use faults::{Faults, Verdict};
 use inbox::{Arrival, Inbox, Transit};
 pub(crate) use link::cable_delay;
 pub use noise::Noise;
+use pacer::Pacer;
 pub(crate) use pacer::goodput_limit;
-use pacer::{FRAME_OVERHEAD, Pacer};
 use receiver::Receiver;
 pub use xgmii::Forgeries;
 
 /// The switch drops a frame that has waited behind this many bytes.
 const QUEUE_BYTES: usize = 32 * 1024;
 /// A reordered frame is late by up to the time of this many bytes.
-const REORDER_BYTES: usize = 4 * (HEADER_BYTES + MAX_PAYLOAD_BYTES + FRAME_OVERHEAD);
+const REORDER_BYTES: usize = 4 * (HEADER_BYTES + MAX_PAYLOAD_BYTES + FRAMING_BYTES);
 
 /// What became of the frames that cores sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -2,14 +2,11 @@
 
 use ttpgen_spec::config::Config;
 
-use ttpgen_spec::header::{HEADER_BYTES, MIN_FRAME_BYTES};
-
-/// What Ethernet adds to each frame: preamble, FCS and the gap before the next.
-pub(super) const FRAME_OVERHEAD: usize = 24;
+use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
 
 /// The most payload bits a second that frames of `payload` bytes can carry.
 pub(crate) fn goodput_limit(config: &Config, payload: usize) -> f64 {
-    let on_wire = (HEADER_BYTES + payload).max(MIN_FRAME_BYTES) + FRAME_OVERHEAD;
+    let on_wire = (HEADER_BYTES + payload).max(MIN_FRAME_BYTES) + FRAMING_BYTES;
     config.line_rate_bps as f64 * payload as f64 / on_wire as f64
 }
 
@@ -37,7 +34,7 @@ impl Pacer {
     }
 
     pub fn carry(&mut self, bytes: usize, ends_frame: bool) {
-        let overhead = if ends_frame { FRAME_OVERHEAD } else { 0 };
+        let overhead = if ends_frame { FRAMING_BYTES } else { 0 };
         self.backlog += (bytes + overhead) as u64 * self.byte;
     }
 

@@ -11,6 +11,12 @@ fn the_contract_holds_through_any_mix_of_trouble(trial: &mut Trial) -> Result<()
     if trial.config.data_width == 64 {
         trial.config = smallest();
         storm(trial, 6).context("in the smallest core")?;
+    } else {
+        trial.config = ttpgen_spec::config::Config::from_settings(
+            "25g",
+            &["mac.adapter=false", "max_links=16"],
+        )?;
+        storm(trial, 7).context("in a brisk core")?;
     }
     Ok(())
 }

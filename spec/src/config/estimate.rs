@@ -6,11 +6,9 @@ use serde::Serialize;
 
 use super::{Carrier, Config, Unit};
 use crate::adapter::{RX_QUEUE_BYTES, TX_QUEUE_BYTES};
-use crate::header::{HEADER_BYTES, MIN_FRAME_BYTES};
+use crate::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
 use crate::link::{Plan, framed::TAG_BYTES};
 
-/// FCS, preamble and the gap between frames.
-const FRAMING_BYTES: usize = 24;
 const SMALL_PAYLOAD: usize = 64;
 /// Light in fibre covers a metre and back in 10 ns.
 const METRES_PER_ROUND_TRIP_US: f64 = 100.0;

@@ -3,15 +3,14 @@
 use super::*;
 use crate::adapter;
 use crate::config::{Config, Top};
-use crate::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
+use crate::header::{FRAMING_BYTES, HEADER_BYTES, MAX_PAYLOAD_BYTES};
 
 const NS_PER_SECOND: u64 = 1_000_000_000;
 /// The transport has a label for every so many bytes of a receive buffer, so credits never promise
 /// more packets than it has labels.
 const SMALLEST_CREDIT: usize = 32;
 const WIDEST_BEAT_BYTES: usize = 16;
-/// Preamble, tag, FCS and gap.
-const FRAMING_BYTES: usize = 40;
+const TAGGED_FRAMING_BYTES: usize = FRAMING_BYTES + framed::TAG_BYTES;
 /// What the transport keeps out of its credits, in frames and in beats: a frame that was not
 /// kept lingers until the next, and a payload is taken only while the longest would fit.
 const UNCREDITED_FRAMES: usize = 2;
@@ -56,7 +55,7 @@ impl Plan {
     /// The plan for `config`.
     pub fn new(config: &Config) -> Self {
         let client = Client::new(config);
-        let slot = client.max_frame + FRAMING_BYTES;
+        let slot = client.max_frame + TAGGED_FRAMING_BYTES;
         let cycles = |bytes: usize| {
             (8 * bytes as u64 * config.clock_hz).div_ceil(config.line_rate_bps) as usize
         };
@@ -124,7 +123,7 @@ impl Plan {
 
     /// The smallest replay buffer that works: one frame is stored while another is sent.
     pub(crate) fn least_replay_bytes(&self) -> usize {
-        (2 * (self.max_frame + FRAMING_BYTES)).next_power_of_two()
+        (2 * (self.max_frame + TAGGED_FRAMING_BYTES)).next_power_of_two()
     }
 
     /// Size of each VC's send buffer in `ttp_link`, which stores one frame while it sends another.

@@ -4,7 +4,7 @@ use ttpgen_spec::link::Plan;
 
 use crate::link::types::Channel;
 use crate::prelude::*;
-use crate::stream::LaneIndex;
+pub use crate::stream::Word;
 
 /// Four entries of a map, each of which names a VC.
 pub type MapRow = Bits<24>;
@@ -39,14 +39,6 @@ pub struct Trust {
     pub pcp: Bit,
     pub dscp: Bit,
     pub default_vc: Channel,
-}
-
-/// A beat of a frame to send, as it is stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
-pub struct Word<const W: usize> {
-    pub data: Bits<W>,
-    pub top: LaneIndex,
-    pub last: Bit,
 }
 
 /// What is known of a frame to send only once it has ended.

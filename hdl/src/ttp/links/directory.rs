@@ -45,6 +45,7 @@ pub struct Directory {
     needs_entry: Signal<Local, Bit>,
     creates: Signal<Local, Bit>,
     vc_flag: Signal<Local, VcSet>,
+    brisk: Const<Bit>,
 }
 
 impl Directory {
@@ -56,6 +57,7 @@ impl Directory {
             looked_up: sizes.stage(),
             vacant: Reg::default().narrow(sizes.slot_bits()),
             recent: Reg::no_reset().narrow(sizes.slot_bits()),
+            brisk: Const::new(sizes.brisk),
             ..Self::default()
         }
     }
@@ -128,6 +130,9 @@ impl Logic for Directory {
             self.refused.d.next = self.vc_flag.val();
         }
         self.placement.next = self.answer.q.val();
+        if self.brisk.val() {
+            self.placement.next.placed = self.answer.d.val().placed;
+        }
         self.wanting.next = self.refused.q.val();
 
         self.recent.d.next = self.looked_up.q.val().slot;

@@ -45,8 +45,7 @@ pub struct Table {
     compare: Compare,
     decide: Decide,
     access: Signal<Local, Access>,
-    /// The request offered is for an entry that is already in the table.
-    known: Signal<Local, Bit>,
+
     clash: Signal<Local, Bit>,
     stored: Reg<Bit>,
     forwarded: Reg<Bit>,
@@ -95,21 +94,22 @@ impl Logic for Table {
         );
 
         comment!("Read.");
-        self.known.next = self.requests.data.val().found;
-        self.clash.next = self.known.val()
+
+        self.clash.next = self.requests.data.val().found
             && self.comparing.q.val().found
             && self.comparing.q.val().slot == self.requests.data.val().slot;
         self.requests.ready.next = !self.clash.val();
         self.comparing.d.next = self.requests.data.val();
-        self.comparing.d.next.found = self.known.val() || self.requests.data.val().fresh;
+        self.comparing.d.next.found =
+            self.requests.data.val().found || self.requests.data.val().fresh;
         if !self.requests.valid.val() || self.clash.val() {
             self.comparing.d.next.cause = Cause::Nothing;
             self.comparing.d.next.found = false;
             self.comparing.d.next.credit = false;
         }
         self.comparing_frame.d.next = self.arrival.val();
-        self.stored.d.next = self.known.val();
-        self.forwarded.d.next = self.known.val()
+        self.stored.d.next = self.requests.data.val().found;
+        self.forwarded.d.next = self.requests.data.val().found
             && self.updating.q.val().found
             && self.updating.q.val().slot == self.requests.data.val().slot;
         self.access.next.read_slot = self.requests.data.val().slot;

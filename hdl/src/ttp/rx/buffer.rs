@@ -1,9 +1,8 @@
 use ttpgen_spec::header::MAX_PAYLOAD_BYTES;
 
-use super::unpacker::Word;
 use crate::link::types::Cost;
 use crate::prelude::*;
-use crate::stream::{Fifo, KeepMask, PacketsOut};
+use crate::stream::{Fifo, KeepMask, PacketsOut, Word};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 

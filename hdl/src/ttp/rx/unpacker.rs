@@ -3,7 +3,7 @@ use ttpgen_spec::header::EMPTY_LENGTH;
 use super::capture::Position;
 use crate::build::several;
 use crate::prelude::*;
-use crate::stream::LaneIndex;
+use crate::stream::Word;
 use crate::ttp::header::Fields;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
@@ -11,15 +11,6 @@ use crate::ttp::types::*;
 /// Long enough that the link table has ruled on one frame before the next one's payload arrives,
 /// even with no gap between them, and short enough that its own payload is in by then.
 const DELAY: usize = 3;
-
-/// A word of a received payload.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
-pub struct Word<const W: usize> {
-    pub data: Bits<W>,
-    /// The last byte lane in use.
-    pub top: LaneIndex,
-    pub last: Bit,
-}
 
 /// Where a word goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]

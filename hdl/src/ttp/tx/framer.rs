@@ -11,8 +11,9 @@ use crate::ttp::types::*;
 /// Turns headers and cells into frames. Control frames go first, but only 15 in a row: the ACKs for
 /// a flood of tiny payloads can fill the wire.
 ///
-/// A frame starts a cycle after it is taken, and never pauses. While the MAC is down, frames are
-/// dropped instead, so that none grows old here. Reset cuts a frame short.
+/// A frame starts a cycle after it is taken, and never pauses. A brisk core takes the next with its
+/// last beat, and any other a cycle later. While the MAC is down, frames are dropped instead, so that
+/// none grows old here. Reset cuts a frame short.
 #[derive(Module, Default)]
 pub struct Framer<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -56,6 +57,9 @@ pub struct Framer<const W: usize, const K: usize> {
     takes_control: Signal<Local, Bit>,
     moves: Signal<Local, Bit>,
     starts: Signal<Local, Bit>,
+    /// The next frame may be taken.
+    vacant: Signal<Local, Bit>,
+    brisk: Const<Bit>,
     seam_beat: Const<Bits<8>>,
     beat_shift: Const<Shift>,
     cell_shift: Const<Shift>,
@@ -69,6 +73,7 @@ impl<const W: usize, const K: usize> Framer<W, K> {
             fetch_word: Reg::no_reset().narrow(clog2(sizes.cell_words)),
             word: Reg::no_reset(),
             previous_word: Reg::no_reset(),
+            brisk: Const::new(sizes.brisk),
             seam_beat: constant(sizes.seam_beat()),
             beat_shift: sizes.beat_shift(),
             cell_shift: sizes.cell_shift(),
@@ -106,10 +111,15 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
         self.moves.next = self.active.q.val() && self.flits.ready.val();
 
         comment!("Take the next frame.");
+        self.vacant.next = !self.active.q.val();
+        if self.brisk.val() && self.moves.val() && self.at_end.q.val() && !self.frame.q.val().thrice
+        {
+            self.vacant.next = true;
+        }
         self.payload_due.next = self.passed_over.q.val().all() && self.payloads.valid.val();
-        self.controls.ready.next = !self.active.q.val() && !self.payload_due.val();
+        self.controls.ready.next = self.vacant.val() && !self.payload_due.val();
         self.payloads.ready.next =
-            !self.active.q.val() && (!self.control_coming.val() || self.passed_over.q.val().all());
+            self.vacant.val() && (!self.control_coming.val() || self.passed_over.q.val().all());
         self.takes_control.next = self.controls.valid.val() && self.controls.ready.val();
         if self.payloads.valid.val() && self.payloads.ready.val() {
             self.passed_over.d.next = 0.into();
@@ -119,7 +129,7 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
         self.starts.next =
             self.takes_control.val() || (self.payloads.valid.val() && self.payloads.ready.val());
         self.dropped.next = self.starts.val() && self.mac_down.val();
-        if !self.active.q.val() {
+        if self.vacant.val() {
             self.active.d.next = self.starts.val() && !self.mac_down.val();
             self.has_payload.d.next = !self.takes_control.val();
             self.frame.d.next = self.payloads.data.val();
@@ -150,8 +160,10 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
             if self.at_end.q.val() {
                 self.beat.d.next = 0.into();
                 self.in_header.d.next = true;
-                self.copies.d.next = self.copies.q.val() + 1;
-                self.active.d.next = self.frame.q.val().thrice && self.copies.q.val() != 2;
+                if !self.brisk.val() || self.frame.q.val().thrice {
+                    self.copies.d.next = self.copies.q.val() + 1;
+                    self.active.d.next = self.frame.q.val().thrice && self.copies.q.val() != 2;
+                }
             }
         }
 
