@@ -8,6 +8,7 @@ pub mod replay;
 pub mod serve;
 pub mod transfer;
 
+mod endpoint;
 #[doc(hidden)]
 pub mod frame;
 mod model;
@@ -25,6 +26,7 @@ pub use wire::WireCounts;
 #[doc(hidden)]
 pub mod harness {
     pub use crate::capture::{Captured, read_capture};
+    pub use crate::endpoint::{Endpoints, MacTiming};
     pub use crate::model::{Group, Oscillator, Part, PartModel, Pins, Port};
     pub use crate::network::{FASTEST_TICK, Network, Setup};
     pub use crate::node::{Node, Pace, Packet, Reader, Sender};

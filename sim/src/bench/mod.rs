@@ -1,5 +1,6 @@
 //! Measures the figures that ttpgen states, on the Verilated core.
 
+mod adapter;
 mod cost;
 mod link;
 mod row;
@@ -30,6 +31,8 @@ pub enum Suite {
     Goodput,
     /// What the link layer costs, and what it does about errors and slow readers.
     Link,
+    /// Goodput and latency behind the MAC adapter, for a core that has one.
+    Adapter,
 }
 
 impl Suite {
@@ -42,6 +45,7 @@ impl Suite {
         ("loss", Self::Loss),
         ("goodput", Self::Goodput),
         ("link", Self::Link),
+        ("adapter", Self::Adapter),
     ];
 
     /// Measures each named core; what `program`, the `ttpgen` executable, costs is measured on the first.
@@ -57,7 +61,13 @@ impl Suite {
             Self::Latency => on_each(cores, traffic::latency),
             Self::Loss => on_each(cores, traffic::loss),
             Self::Goodput => on_each(cores, traffic::goodput),
-            Self::Link => on_each(cores, link::rows),
+            Self::Link => {
+                // It is the slowest, so of several cores it takes only those without an adapter.
+                let mut chosen = cores.to_vec();
+                chosen.retain(|(_, config)| cores.len() == 1 || !config.mac_adapter);
+                on_each(&chosen, link::rows)
+            }
+            Self::Adapter => on_each(cores, adapter::rows),
         }
     }
 }

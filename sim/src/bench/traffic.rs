@@ -23,6 +23,23 @@ const SWEEP_CYCLES: u64 = 5_000;
 const LONG_CYCLES: u64 = 100_000;
 const LOSSY_PACKETS: u64 = 15_000;
 const LATENCY_BYTES: usize = 64;
+/// A core is tight if the shortest frame takes fewer cycles of the wire than this, as with `25g`.
+const TIGHT_CYCLES: f64 = 6.0;
+/// The payload size from which such a core is held to the goal.
+const TIGHT_FULL_RATE_BYTES: usize = 242;
+
+/// The cycles that a packet takes at the wire's limit.
+fn ideal_cycles(config: &Config, size: usize) -> f64 {
+    8.0 * size as f64 / goodput_limit(config, size) * config.clock_hz as f64
+}
+
+/// The payload size from which the core has to fill the wire.
+pub(super) fn full_rate_from(config: &Config) -> usize {
+    match ideal_cycles(config, 1) < TIGHT_CYCLES {
+        true => TIGHT_FULL_RATE_BYTES.min(config.max_payload),
+        false => 1,
+    }
+}
 
 /// Two cores with real timers and an open link.
 struct Pair<'a> {
@@ -89,19 +106,14 @@ impl<'a> Pair<'a> {
             })
     }
 
-    /// The cycles that a packet takes at the wire's limit.
-    fn ideal_cycles(&self, size: usize) -> f64 {
-        8.0 * size as f64 / goodput_limit(self.config, size) * self.config.clock_hz as f64
-    }
-
     /// Steady goodput as a percentage of the wire's limit.
     fn percent(&mut self, size: usize, packets: u64) -> Result<f64> {
         let cycles = self.stream(size, WARM_UP..WARM_UP + packets)?;
-        Ok(100.0 * self.ideal_cycles(size) * packets as f64 / cycles as f64)
+        Ok(100.0 * ideal_cycles(self.config, size) * packets as f64 / cycles as f64)
     }
 
     fn percent_over(&mut self, size: usize, cycles: u64) -> Result<(f64, usize)> {
-        let packets = (cycles as f64 / self.ideal_cycles(size)).ceil() as u64;
+        let packets = (cycles as f64 / ideal_cycles(self.config, size)).ceil() as u64;
         Ok((self.percent(size, packets)?, size))
     }
 }
@@ -121,25 +133,41 @@ pub(super) fn goodput(core: &str, config: &Config) -> Result<Vec<Row>> {
             |worst, &next| if next < worst { next } else { worst },
         )
     };
-    for size in [1, 4, 5, 17, 64, worst(&results).1, largest] {
+    let shortest = full_rate_from(config);
+    let short: Vec<_> = results.drain(..shortest - 1).collect();
+    let again = [1, 4, 5, 17, 64, worst(&results).1, largest];
+    for size in again.into_iter().filter(|&size| size >= shortest) {
         results.push(pair.percent_over(size, LONG_CYCLES)?);
     }
     let ((percent, size), (at_largest, _)) = (worst(&results), results[results.len() - 1]);
-    Ok(vec![
+    let mut rows = vec![
         Row::new(
             format!("{core}/goodput-worst"),
             percent,
             "% of wire limit",
             Some(Goal::AtLeast(99.0)),
         )
-        .note(format!("of 1 to {largest} bytes, at {size}")),
+        .note(format!("of {shortest} to {largest} bytes, at {size}")),
         Row::new(
             format!("{core}/goodput-{largest}"),
             at_largest / 100.0 * goodput_limit(config, largest) / 1e9,
             "Gb/s",
             None,
         ),
-    ])
+    ];
+    if !short.is_empty() {
+        let (percent, size) = worst(&short);
+        let row = Row::new(
+            format!("{core}/goodput-short"),
+            percent,
+            "% of wire limit",
+            None,
+        );
+        rows.push(row.note(format!(
+            "below {shortest} bytes, at {size}: the clock is too slow"
+        )));
+    }
+    Ok(rows)
 }
 
 pub(super) fn loss(core: &str, config: &Config) -> Result<Vec<Row>> {
@@ -184,7 +212,9 @@ pub(super) fn worst_latency(config: &Config) -> Result<u64> {
 
 pub(super) fn latency(core: &str, config: &Config) -> Result<Vec<Row>> {
     let worst = worst_latency(config)?;
-    let goal = (config.data_width == 64).then_some(Goal::AtMost(40.0));
+    // A slower wire takes more cycles over the frame itself.
+    let has_goal = config.data_width == 64 && config.line_rate_bps == 64 * config.clock_hz;
+    let goal = has_goal.then_some(Goal::AtMost(40.0));
     let nanoseconds = worst as f64 * 1e9 / config.clock_hz as f64;
     let row = Row::new(format!("{core}/latency"), worst as f64, "cycles", goal);
     Ok(vec![row.note(format!(

@@ -131,6 +131,11 @@ impl Part {
         self.group.evaluate(picoseconds)
     }
 
+    /// Its ports, for a [`Node`](crate::node::Node).
+    pub(crate) fn pins(&self) -> super::Pins {
+        self.group.pins(0)
+    }
+
     fn clock(&self, level: bool) {
         self.clocks.iter().for_each(|clock| clock.drive(level));
         self.group.clock(level, 0);

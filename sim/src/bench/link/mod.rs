@@ -22,6 +22,11 @@ const CORRUPTED_SHARE: f64 = 0.01;
 const OF_PLAIN: &str = "% of plain";
 const NONE: Option<Goal> = Some(Goal::AtMost(0.0));
 
+/// A goal that rests on how long a frame takes against the cable and the timers, so is set for one rate.
+fn at_10g(config: &Config, goal: Goal) -> Option<Goal> {
+    (config.line_rate_bps == 10_000_000_000).then_some(goal)
+}
+
 pub(super) fn without(config: &Config) -> Config {
     let mut config = config.clone();
     (config.link_llr, config.link_cbfc, config.link_carrier) = (false, false, Carrier::Framed);
@@ -60,14 +65,11 @@ fn goodput(config: &Config, best: f64) -> Result<Vec<Row>> {
         streams.count(&["tx_replays"])?,
         streams.count(&["llr_tx_replay"])?,
     );
-    let share = |name, goodput: f64, goal| {
-        Row::new(
-            name,
-            100.0 * goodput / best,
-            OF_PLAIN,
-            Some(Goal::AtLeast(goal)),
-        )
+    let share = |name, goodput: f64, least| {
+        let goal = at_10g(config, Goal::AtLeast(least));
+        Row::new(name, 100.0 * goodput / best, OF_PLAIN, goal)
     };
+    let never = at_10g(config, Goal::AtMost(0.0));
     Ok(vec![
         share("link-goodput", clean, 98.0).note(format!(
             "{clean:.2} against {best:.2} Gb/s, {} bytes",
@@ -78,7 +80,7 @@ fn goodput(config: &Config, best: f64) -> Result<Vec<Row>> {
             config.link_cable_metres,
             cable_delay(config)
         )),
-        Row::new("link-transport-replays", replays, "payloads", NONE)
+        Row::new("link-transport-replays", replays, "payloads", never)
             .note(format!("in that run, with {retries} replays by LLR")),
     ])
 }
@@ -90,7 +92,7 @@ fn latency(plain: &Config, framed: &Config) -> Result<Row> {
         "link-latency-added",
         added,
         "cycles",
-        Some(Goal::AtMost(12.0)),
+        at_10g(plain, Goal::AtMost(12.0)),
     );
     Ok(row.note(format!("{after} against {before}, for 64 bytes")))
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use ttpgen_spec::config::Config;
 use ttpgen_spec::link::Plan;
 
-use super::{CLEAN_PACKETS, FORWARD, Goal, NONE, Route, Row, Streams};
+use super::{CLEAN_PACKETS, FORWARD, Goal, NONE, Route, Row, Streams, at_10g};
 use crate::node::Pace;
 
 const DROPS: &[&str] = &["rx_no_room", "rx_out_of_order", "rx_overrun"];
@@ -28,7 +28,7 @@ pub(super) fn rows(config: &Config) -> Result<Vec<Row>> {
             name,
             percent,
             "% of usual",
-            Some(Goal::AtLeast(99.0)),
+            at_10g(config, Goal::AtLeast(99.0)),
         ))
     };
     let pace = |streams: &mut Streams, pace| streams.network.nodes[1].readers[0].pace = pace;
