@@ -76,6 +76,25 @@ fn an_impossible_link_layer_is_explained() {
 }
 
 #[test]
+fn an_impossible_adapter_is_explained() {
+    let scratch = Scratch::new();
+    let transcript = [
+        "check --set mac.adapter=true --set mac.width=32",
+        "check --set mac.adapter=true --set mac.width=8",
+        "check --preset 25g --set mac.clock=322MHz",
+        "check --preset 1g --set top=mac",
+        "check --set mac.adapter=true --set link.llr=true --set link.carrier=ue",
+    ]
+    .map(|line| format!("$ ttpgen {line}\n{}", scratch.fail(line)));
+    assert_snapshot!(transcript.join("\n"));
+    assert!(
+        scratch
+            .succeed("check --preset 1g")
+            .contains("Adapter  6 KiB")
+    );
+}
+
+#[test]
 fn sim_and_bench_need_the_transport() {
     let scratch = Scratch::new();
     for command in ["sim transfer in -o out", "sim replay in.pcap", "bench"] {

@@ -105,6 +105,17 @@ fn the_readme_names_every_file_and_the_ports_stay_as_they_are() {
 }
 
 #[test]
+fn the_endpoint_adds_only_the_clocks_and_resets_of_its_mac() {
+    let (core, endpoint) = (ports(""), ports("--set mac.adapter=true"));
+    let (kept, added): (Vec<_>, Vec<_>) =
+        (endpoint.lines()).partition(|port| core.lines().any(|old| old == *port));
+    assert_eq!(kept.join("\n"), core);
+    let domains = ["mac_tx_clk", "mac_tx_rst", "mac_rx_clk", "mac_rx_rst"];
+    assert_eq!(added, domains.map(|port| format!("{port} in 1")));
+    assert!(ports("--preset 1g").contains("m_axis_mac_tdata out 8"));
+}
+
+#[test]
 fn the_other_tops_have_their_own_ports() {
     let link = "--set top=link --set link.vcs=2 --set link.llr=true";
     assert_snapshot!("link_ports", ports(link));

@@ -32,10 +32,9 @@ fn is_clean(arguments: &str, top: &str) {
     let files = scratch.read(&format!("core/{list}"));
     let accepts = |tool, args: &[&str]| accepts(tool, &scratch, "core", args);
 
-    assert_eq!(
-        files.lines().count(),
-        fs::read_dir(scratch.path("core/rtl")).unwrap().count()
-    );
+    let is_inner = top == "ttp_core" && scratch.path("core/ttp_endpoint.f").exists();
+    let modules = fs::read_dir(scratch.path("core/rtl")).unwrap().count();
+    assert_eq!(files.lines().count() < modules, is_inner);
     for file in files.lines() {
         assert!(
             !scratch.read(&format!("core/{file}")).contains("lint_off"),
@@ -58,6 +57,18 @@ fn is_clean(arguments: &str, top: &str) {
 fn every_preset_is_clean() {
     for preset in PRESETS {
         is_clean(&format!("--preset {}", preset.name), "ttp_core");
+    }
+}
+
+#[test]
+fn the_endpoint_is_clean_at_every_pair_of_widths() {
+    for arguments in [
+        "--preset 25g",
+        "--preset 1g --set vcs=2 --set link.cbfc=true",
+        "--preset 1g --set vcs=1 --set data_width=128 --set clock=10MHz",
+        "--preset 1g --set vcs=1 --set mac.width=64 --set mac.clock=16MHz --set clock=1GHz",
+    ] {
+        is_clean(arguments, "ttp_endpoint");
     }
 }
 

@@ -108,6 +108,7 @@ mod tests {
         for (settings, first, last) in [
             (&[][..], "0x0", "0x3"),
             (&["link.llr=true"], "0x0", "0x5"),
+            (&["mac.adapter=true"], "0x0", "0x6"),
             (&["link.llr=true", "top=link"], "0x4", "0x6"),
         ] {
             let config = Config::from_settings("10g", settings).unwrap();

@@ -192,3 +192,55 @@ fn memories(directives: &str, depth: usize) -> String {
     });
     text(&design)
 }
+
+#[derive(Module, Default)]
+struct Across {
+    write_clock: Signal<In, Domain>,
+    read_clock: Signal<In, Domain>,
+    read: Signal<In, Bit>,
+    to: Signal<In, Bits<20>>,
+    from: Signal<In, Bits<20>>,
+    given: Signal<In, Bits<10>>,
+    later: Signal<Out, Bits<10>>,
+    words: TwoClockRam<Bits<10>>,
+}
+
+impl Logic for Across {
+    #[hdl_gen]
+    fn update(&mut self) {
+        self.words.write_clock.next = self.write_clock.val();
+        self.words.write.next = self.given.val().get_bit(9);
+        self.words.write_address.next = self.to.val();
+        self.words.write_data.next = self.given.val();
+        self.words.read_clock.next = self.read_clock.val();
+        self.words.read.next = self.read.val();
+        self.words.read_address.next = self.from.val();
+        self.later.next = self.words.read_data.val();
+    }
+}
+
+fn across(directives: &str) {
+    let block = Across {
+        words: TwoClockRam::new(4).narrow(7),
+        ..Across::default()
+    };
+    lockstep_with(directives, block, |block, clock, random| {
+        let writes = random.bit();
+        block.write_clock.next.clk = clock.clk && writes;
+        block.read_clock.next.clk = clock.clk && !writes;
+        (block.read.next, block.given.next) = (random.bit(), random.bits());
+        block.to.next = random.below(4).to_bits();
+        block.from.next = random.below(4).to_bits();
+    });
+}
+
+#[test]
+fn a_memory_may_have_a_clock_for_each_port() {
+    across("");
+}
+
+#[test]
+#[should_panic(expected = "`later`")]
+fn a_collision_between_clocks_can_be_made_to_give_junk() {
+    across("`define DUT_RAM_COLLISION_JUNK");
+}

@@ -1,6 +1,7 @@
 //! Limits that tie the MAC adapter to other keys.
 
 use super::combinations::Rule;
+use super::units::GIGA;
 use super::{Carrier, Config, Top, Unit};
 
 pub(super) fn rules(config: &Config) -> Vec<Rule> {
@@ -9,6 +10,11 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
     }
     let width = config.mac_width as u64;
     let mac_rate = width * config.mac_clock_hz;
+    let clock_needed = config.line_rate_bps.div_ceil(width);
+    let faster = match clock_needed > GIGA && width < 64 {
+        true => "mac.width to 64".to_owned(),
+        false => format!("mac.clock to \"{}\"", Unit::Frequency.format(clock_needed)),
+    };
     vec![
         Rule {
             holds: config.top == Top::Core,
@@ -27,9 +33,8 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
             keys: &["line_rate", "mac.width", "mac.clock"],
             limit: "line_rate is at most mac.width x mac.clock".to_owned(),
             remedy: format!(
-                "lower line_rate to \"{}\" or less, or raise mac.clock to \"{}\"",
-                Unit::BitRate.format(mac_rate),
-                Unit::Frequency.format(config.line_rate_bps.div_ceil(width))
+                "lower line_rate to \"{}\" or less, or raise {faster}",
+                Unit::BitRate.format(mac_rate)
             ),
         },
     ]

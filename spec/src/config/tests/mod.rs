@@ -121,7 +121,7 @@ fn what_could_be_misread_is_refused() {
 #[test]
 fn limits_hold_at_their_edges() {
     let long = "n".repeat(33);
-    let cases: [(&str, &[&str], &[&str]); 11] = [
+    let cases: [(&str, &[&str], &[&str]); 12] = [
         (
             "name",
             &["a", "Link_2", &long[1..]],
@@ -134,6 +134,7 @@ fn limits_hold_at_their_edges() {
             &["156249999", "1000000001"],
         ),
         ("max_links", &["4", "64"], &["0", "2", "12", "128"]),
+        ("mac.width", &["8", "64"], &["1", "16", "32", "128"]),
         ("vcs", &["1", "3"], &["0", "4"]),
         ("max_payload", &["64", "80", "1 KiB"], &["48", "72", "1040"]),
         (
