@@ -12,6 +12,7 @@ mod endpoint;
 #[doc(hidden)]
 pub mod frame;
 mod model;
+mod namespace;
 mod network;
 mod node;
 mod progress;
@@ -28,6 +29,7 @@ pub mod harness {
     pub use crate::capture::{Captured, read_capture};
     pub use crate::endpoint::{Endpoints, MacTiming};
     pub use crate::model::{Group, Oscillator, Part, PartModel, Pins, Port};
+    pub use crate::namespace::Namespace;
     pub use crate::network::{FASTEST_TICK, Network, Setup};
     pub use crate::node::{Node, Pace, Packet, Reader, Sender};
     pub use crate::wire::{Faults, Forgeries, Noise, Verdict, Wire};

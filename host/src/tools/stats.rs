@@ -11,11 +11,16 @@ use super::console::Console;
 
 /// The pages that a report shows, and whether they hold counters.
 const PAGES: &[(&str, &[Register], bool)] = &[
+    ("Image", IMAGE_SETTINGS, false),
     ("Core", IDENTITY, false),
     ("Settings", SETTINGS, false),
     ("Counters", COUNTERS, true),
     ("Link layer", LAYER_SETTINGS, false),
     ("Link layer's counters", LAYER_COUNTERS, true),
+    ("MAC adapter", ADAPTER_STATE, false),
+    ("MAC adapter's counters", ADAPTER_COUNTERS, true),
+    ("Image's counters", IMAGE_COUNTERS, true),
+    ("XAUI's counters", XAUI_COUNTERS, true),
 ];
 
 /// `NAME` to read a register, or `NAME=VALUE` to write it.

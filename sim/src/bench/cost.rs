@@ -14,7 +14,7 @@ use wait4::Wait4;
 use super::row::{Goal, Row};
 use crate::progress;
 
-const MEGABYTE: f64 = 1e6;
+pub(super) const MEGABYTE: f64 = 1e6;
 const MIB: u64 = 1 << 20;
 const SMALL_FILE_MIB: u64 = 1;
 const LARGE_FILE_MIB: u64 = 24;

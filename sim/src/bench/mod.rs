@@ -2,6 +2,7 @@
 
 mod adapter;
 mod cost;
+mod host;
 mod link;
 mod row;
 mod traffic;
@@ -23,6 +24,8 @@ pub enum Suite {
     Generate,
     /// The speed and memory of `ttpgen sim transfer`.
     Simulation,
+    /// The goodput and memory of `ttpgen host`.
+    Host,
     /// The latency of a 64-byte packet.
     Latency,
     /// Goodput with 1% of the frames lost.
@@ -40,6 +43,7 @@ impl Suite {
     /// parent's peak memory, so those that measure one come first.
     pub const ALL: &[(&str, Self)] = &[
         ("generate", Self::Generate),
+        ("host", Self::Host),
         ("simulation", Self::Simulation),
         ("latency", Self::Latency),
         ("loss", Self::Loss),
@@ -58,6 +62,7 @@ impl Suite {
         match self {
             Self::Generate => on_first(cost::generate),
             Self::Simulation => on_first(cost::simulation),
+            Self::Host => host::rows(program),
             Self::Latency => on_each(cores, traffic::latency),
             Self::Loss => on_each(cores, traffic::loss),
             Self::Goodput => on_each(cores, traffic::goodput),
