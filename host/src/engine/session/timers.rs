@@ -39,7 +39,10 @@ impl Session {
         if let Some((_, pause)) = self.life.reminder.filter(|&(at, _)| at <= now) {
             let pause = shared.settings.max_timeout.min(2 * pause);
             self.life.reminder = Some((now + pause, pause));
-            self.say(Opcode::Ack, 0, self.last_taken_id(), shared); // D9
+            // D9. But an ACK would stop the OPENs of a module that has restarted (D10, H2).
+            if self.life.strange_opens == 0 {
+                self.say(Opcode::Ack, 0, self.last_taken_id(), shared);
+            }
         }
         if let Some(retry) = self.life.retry.filter(|retry| retry.at <= now) {
             self.time_out(retry.since, shared);
