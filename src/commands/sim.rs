@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use ttpgen_fpga::{Board, Choices, Service};
 use ttpgen_sim::serve::{self, Attachment, Server};
 use ttpgen_sim::{replay, transfer};
 use ttpgen_spec::node;
@@ -110,6 +111,18 @@ pub struct Serve {
     #[arg(long, value_name = "NAME", group = "attachment")]
     tap: Option<String>,
 
+    /// Simulate this board's image from its pins [default: a core alone, with an echo]
+    #[arg(long)]
+    board: Option<PathBuf>,
+
+    /// Your Verilog, in place of the board's echo service; may be repeated
+    #[arg(long, value_name = "FILE", requires = "board")]
+    service: Vec<PathBuf>,
+
+    /// The service's module [default: the first file's name]
+    #[arg(long, value_name = "MODULE", requires = "service")]
+    service_top: Option<String>,
+
     /// Its address: a node in hexadecimal, or a whole MAC address
     #[arg(long, default_value = "1", value_parser = node::parse)]
     node: u64,
@@ -203,7 +216,23 @@ impl Serve {
             serve::Options::new(self.socket.clone().map_or_else(tap, Attachment::Socket));
         (options.loss, options.seed) = (self.loss, self.seed);
         (options.uart, options.pcap) = (self.uart.clone(), self.pcap.clone());
-        let server = Server::core(&self.config.resolve_core()?, self.node, options)?;
+        let server = match &self.board {
+            None => Server::core(&self.config.resolve_core()?, self.node, options)?,
+            Some(name) => {
+                let (board, mut choices) = (Board::find(name)?, Choices::default());
+                choices.local_mac = self.node;
+                if !self.service.is_empty() {
+                    choices.service =
+                        Some(Service::read(&self.service, self.service_top.as_deref())?);
+                }
+                Server::board(
+                    &board,
+                    &board.config(&self.config.sources())?,
+                    choices,
+                    options,
+                )?
+            }
+        };
         let ready = || output::note(format_args!("Ready as {}", node::mac_text(self.node)));
         self.format.print(&server.run(&*interruption()?, ready)?)
     }

@@ -1,5 +1,6 @@
 //! Attaches a simulated core or board to the world outside, in real time.
 
+mod board;
 mod cable;
 mod device;
 mod pacer;
@@ -12,9 +13,11 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
+use ttpgen_fpga::{Board, Choices};
 use ttpgen_host::carrier::{Batch, await_input};
 use ttpgen_spec::config::Config;
 
+use board::ServedBoard;
 use cable::Cable;
 pub use cable::Report;
 use device::{Device, EchoingCore};
@@ -98,6 +101,19 @@ impl Server {
     pub fn core(config: &Config, address: u64, options: Options) -> Result<Self> {
         options.check()?;
         let device = EchoingCore::new(config, address, options.seed)?;
+        Self::new(Box::new(device), config, address, options)
+    }
+
+    /// A board's image, from its pins. `config` comes from [`Board::config`].
+    pub fn board(
+        board: &Board,
+        config: &Config,
+        choices: Choices,
+        options: Options,
+    ) -> Result<Self> {
+        options.check()?;
+        let address = choices.local_mac;
+        let device = ServedBoard::new(board, config, choices, options.seed)?;
         Self::new(Box::new(device), config, address, options)
     }
 
