@@ -150,16 +150,21 @@ fn a_served_core_answers_every_command() {
         (&"echo".into(), &200_000.into())
     );
     assert_arrived(&scratch, "copy");
+    scratch.write("sent", "a few words");
+    assert_eq!(run("send sent -o /dev/stdout"), "a few words");
+    scratch.write("sent", vec![1; 200_000]);
     assert_says(&run("send sent --vc 1"), "is an echo, and keeps no copy");
     assert_says(&run("send sent --raw"), "has acknowledged all 200000 bytes");
     assert_says(&run("bench --time 0s --size 5000"), "every byte checked");
 
     let stats = |requests: &str| scratch.succeed(&format!("host stats --uart console {requests}"));
+    scratch.write("console", "w 1020 3");
     let all = json(&stats("--json"));
     assert!(
         all["rx_payloads"].as_u64() > Some(600) && all["tx_replays"].as_u64() > Some(0),
         "{all}"
     );
+    assert_eq!(all["plain_first_id"], 2, "a half-typed line must not act");
     assert_says(&stats(""), "\nCounters\n  rx_frames ");
     assert_eq!(stats("plain_first_id=0x2a"), "");
     assert_eq!(
@@ -342,6 +347,7 @@ fn mistakes_are_explained_and_cost_no_file() {
             "host send sent -o ./sent --socket wire",
             "both the input and the output",
         ),
+        ("host send /dev/null --raw --socket wire", "is empty"),
         ("host send absent --socket wire", "cannot read absent"),
         ("host send . --socket wire", "is a folder"),
         (

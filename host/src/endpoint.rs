@@ -139,13 +139,29 @@ impl Endpoint {
         timeout: Duration,
         mut attempt: impl FnMut(&mut Engine) -> Option<T>,
     ) -> Result<Option<T>, Error> {
+        let unless_stopped = |engine: &mut Engine| match self.stop.load(Ordering::Relaxed) {
+            true => Some(Err(Error::Interrupted)),
+            false => attempt(engine).map(Ok),
+        };
+        self.wait_regardless(timeout, unless_stopped)?.transpose()
+    }
+
+    /// Gives the engine a moment to finish something, even after an interruption.
+    pub(crate) fn linger(&self, is_done: impl Fn(&Engine) -> bool) {
+        // With a failed carrier there is nobody to say goodbye to.
+        let _ = self.wait_regardless(PARTING, |engine| is_done(engine).then_some(()));
+    }
+
+    fn wait_regardless<T>(
+        &self,
+        timeout: Duration,
+        mut attempt: impl FnMut(&mut Engine) -> Option<T>,
+    ) -> Result<Option<T>, Error> {
         let mut started = None;
         let mut state = self.common.lock();
         loop {
             if let Some(failure) = &state.failure {
                 return Err(Error::Carrier(failure.clone()));
-            } else if self.stop.load(Ordering::Relaxed) {
-                return Err(Error::Interrupted);
             }
             let outcome = attempt(&mut state.engine);
             self.common.rouse(&mut state);
@@ -167,7 +183,6 @@ impl Drop for Endpoint {
         if self.common.state.is_poisoned() {
             return;
         }
-        self.stop = Arc::default();
         self.act(|engine| {
             for link in engine.links() {
                 match engine.held(link) {
@@ -176,8 +191,7 @@ impl Drop for Endpoint {
                 }
             }
         });
-        // With a failed carrier there is nobody to say goodbye to.
-        let _ = self.wait(PARTING, |engine| engine.links().is_empty().then_some(()));
+        self.linger(|engine| engine.links().is_empty());
         let mut state = self.common.lock();
         (state.engine.links().into_iter()).for_each(|link| state.engine.abort(link));
         state.ending = true;

@@ -36,6 +36,12 @@ pub fn ensure_distinct(files: &[(&str, Option<&Path>)]) -> Result<()> {
     Ok(())
 }
 
+/// Whether what is written to `path` joins standard output.
+pub fn is_standard_output(path: &Path) -> bool {
+    let identity = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    identity(path).is_some_and(|file| Some(file) == identity(Path::new("/dev/stdout")))
+}
+
 #[derive(PartialEq)]
 enum Identity {
     Existing { device: u64, inode: u64 },

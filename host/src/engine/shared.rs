@@ -47,11 +47,11 @@ impl Shared {
         }
     }
 
-    /// An incarnation and a start ID. No start makes the first data ID 0 (D1).
+    /// An incarnation and a start ID. Neither the start nor the first data ID is ever 0 (D1).
     pub fn new_life(&mut self) -> (u16, u32) {
         self.last_life = self.last_life.wrapping_add(1);
         let start = (self.settings.start_id).unwrap_or_else(|| self.rng.u32(START_IDS));
-        (self.last_life, start.min(u32::MAX - 1))
+        (self.last_life, start.clamp(1, u32::MAX - 1))
     }
 
     pub fn say(&mut self, message: Message<'static>) {

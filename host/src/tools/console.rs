@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::{FlockOperation, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::termios::{self, ControlModes, InputModes, OptionalActions, QueueSelector};
-use ttpgen_spec::registers::{MAGIC, Register};
+use ttpgen_spec::registers::{MAGIC, Register, VERSION};
 
 use crate::carrier::await_input;
 
@@ -50,29 +50,34 @@ impl Console {
         Ok(console)
     }
 
-    /// Spoils any half-typed line, so that it cannot act, and skips all before the magic word.
+    /// A half-typed line spoils the first request, and an earlier program's answers may still come.
+    /// So it asks for the magic word until that comes, and then for something else.
     fn synchronise(&mut self) -> Result<()> {
-        let magic = format!("{:08x}", (MAGIC.reset)(&Default::default()));
-        self.say(&format!("?\nr {:x}\n", MAGIC.address))?;
-        let start = Instant::now();
-        while self.line()? != magic {
-            ensure!(
-                start.elapsed() < PATIENCE,
-                "what answers on {} is not a ttpgen core\n  {CHECK_THE_PORT}",
-                self.name
-            );
+        let (start, magic) = (Instant::now(), (MAGIC.reset)(&Default::default()));
+        for (register, wants_magic) in [(MAGIC, true), (VERSION, false)] {
+            self.ask(register)?;
+            loop {
+                let line = self.line()?;
+                match number(&line) {
+                    Some(value) if (value == magic) == wants_magic => break,
+                    None if wants_magic && line == "?" => self.ask(register)?,
+                    _ => {}
+                }
+                ensure!(
+                    start.elapsed() < PATIENCE,
+                    "what answers on {} is not a ttpgen core\n  {CHECK_THE_PORT}",
+                    self.name
+                );
+            }
         }
         Ok(())
     }
 
     /// Reads a register.
     pub fn read(&mut self, register: Register) -> Result<u32> {
-        self.say(&format!("r {:x}\n", register.address))?;
-        let line = self.line()?;
-        let value = u32::from_str_radix(&line, 16)
-            .ok()
-            .filter(|_| line.len() == 8);
-        value.with_context(|| format!("the board answered {line:?} to a read of {}", register.name))
+        self.ask(register)?;
+        let (line, name) = (self.line()?, register.name);
+        number(&line).with_context(|| format!("the board answered {line:?} to a read of {name}"))
     }
 
     /// Writes a register.
@@ -84,6 +89,10 @@ impl Console {
             "the board answered {line:?} to a write of {name}"
         );
         Ok(())
+    }
+
+    fn ask(&mut self, register: Register) -> Result<()> {
+        self.say(&format!("r {:x}\n", register.address))
     }
 
     fn say(&mut self, text: &str) -> Result<()> {
@@ -110,6 +119,12 @@ impl Console {
         }
         Ok(line)
     }
+}
+
+fn number(line: &str) -> Option<u32> {
+    u32::from_str_radix(line, 16)
+        .ok()
+        .filter(|_| line.len() == 8)
 }
 
 /// Sets a terminal to 8N1, with no flow control, echo or translation, and drops what it has received.

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -12,9 +11,6 @@ use super::note::{Kind, Note};
 use super::records::{Decoder, Tally};
 use crate::files::Output;
 use crate::{Counters, Endpoint, Engine, Error, EventKind, Incoming, Link, VCS};
-
-/// How long the sender gets to acknowledge why its transfer failed.
-const LAST_WORD: Duration = Duration::from_secs(1);
 
 /// A file that has been stored.
 #[derive(Debug, Serialize)]
@@ -57,9 +53,7 @@ impl<'a> Receiver<'a> {
         if let Err(error) = self.store(link, &mut decoder) {
             if !matches!(error.downcast_ref(), Some(Error::Lost(_))) {
                 answer(endpoint, link, Kind::Refused, tag, &format!("{error:#}"));
-                let is_told = |engine: &mut Engine| (engine.held(link) == 0).then_some(());
-                // The abort tells the sender anyway.
-                let _ = endpoint.wait(LAST_WORD, is_told);
+                endpoint.linger(|engine| engine.held(link) == 0);
                 endpoint.abort(link);
             }
             return Err(error.context(broke_off(link, &decoder.tally)));

@@ -102,6 +102,11 @@ pub fn run(
     (talk.stream(&mut job, peer, MAX_PAYLOAD_BYTES))
         .with_context(|| format!("the transfer of {} did not complete", path.display()))?;
     let time = start.elapsed();
+    ensure!(
+        offer.is_some() || job.sent.bytes > 0,
+        "{} is empty, and a packet cannot be",
+        path.display()
+    );
     job.output.map_or(Ok(()), Output::finish)?;
     Ok(Report {
         node: link.node,

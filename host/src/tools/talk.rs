@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::note::{Kind, Note};
-use crate::{Endpoint, Engine, Error, EventKind, Incoming, Link};
+use crate::{Endpoint, Engine, Error, Event, EventKind, Incoming, Link};
 
 const GLANCE: Duration = Duration::from_millis(100);
 
@@ -65,7 +65,7 @@ impl Talk<'_> {
     }
 
     /// Streams until the job is done and all is acknowledged. It reads as it sends, or an echo
-    /// would stall. The link must last: if the job fails, the peer is told by an abort.
+    /// would stall. If the job fails, the peer is told by an abort.
     pub fn stream(&self, job: &mut impl Job, peer: Peer, packet_bytes: usize) -> Result<()> {
         let outcome = self.pump(job, peer, packet_bytes);
         if outcome.is_err() {
@@ -77,6 +77,7 @@ impl Talk<'_> {
     fn pump(&self, job: &mut impl Job, peer: Peer, packet_bytes: usize) -> Result<()> {
         let (mut bytes, mut sent, mut ended) = (Vec::new(), 0, false);
         let (mut arrived, mut last_sign) = (Vec::new(), Instant::now());
+        let is_fatal = |incoming: &Incoming| matches!(incoming, Incoming::Event(event) if peer.is_hurt_by(event));
         loop {
             if sent == bytes.len() && !ended {
                 bytes.clear();
@@ -87,7 +88,7 @@ impl Talk<'_> {
             let step = self.endpoint.wait(GLANCE, |engine| {
                 arrived.extend(std::iter::from_fn(|| self.next(engine)));
                 // Events come first, so that nothing is sent into the link's next life.
-                let is_up = !arrived.iter().any(is_death);
+                let is_up = !arrived.iter().any(is_fatal);
                 let taken = match is_up {
                     true => self.push(engine, &bytes[sent..], packet_bytes),
                     false => Ok(0),
@@ -99,7 +100,7 @@ impl Talk<'_> {
             for incoming in arrived.drain(..) {
                 match incoming {
                     Incoming::Piece(piece) => job.take(&piece.data)?,
-                    Incoming::Event(event) if event.kind == EventKind::Up => {}
+                    Incoming::Event(event) if !peer.is_hurt_by(&event) => {}
                     Incoming::Event(event) if ended && !job.awaits() && event.unknown == 0 => {
                         return Ok(());
                     }
@@ -143,12 +144,19 @@ impl Talk<'_> {
     }
 }
 
-fn is_death(incoming: &Incoming) -> bool {
-    matches!(incoming, Incoming::Event(event) if event.kind != EventKind::Up)
+impl Peer {
+    /// A core closes a link that is idle, and loses nothing by it. To `recv`, a file is one life.
+    fn is_hurt_by(self, event: &Event) -> bool {
+        match event.kind {
+            EventKind::Up => false,
+            EventKind::Closed => self == Self::Receiver || event.unknown > 0,
+            _ => true,
+        }
+    }
 }
 
 /// The end of a link as an error.
-pub fn unreachable(event: crate::Event) -> String {
+pub fn unreachable(event: Event) -> String {
     match event.kind {
         EventKind::GivenUp => format!(
             "{event}\n  remedy: check that it is running and connected, and that --to is its address"

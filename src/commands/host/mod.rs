@@ -3,7 +3,7 @@
 mod connection;
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use signal_hook::consts::{SIGINT, SIGTERM};
+use ttpgen_host::files;
 use ttpgen_host::tools::console::Console;
 use ttpgen_host::tools::recv::Receiver;
 use ttpgen_host::tools::{bench, ping, respond, send, stats};
@@ -147,6 +148,16 @@ pub struct Format {
 }
 
 impl Format {
+    /// A report must not end up in the data.
+    fn print_beside(&self, data: Option<&Path>, report: &(impl Serialize + Display)) -> Result<()> {
+        match data.is_some_and(files::is_standard_output) {
+            false => return self.print(report),
+            true if self.json => output::note(serde_json::to_string_pretty(report)?),
+            true => output::note(report),
+        }
+        Ok(())
+    }
+
     pub fn print(&self, report: &(impl Serialize + Display)) -> Result<()> {
         match report.to_string().trim_end() {
             _ if self.json => output::json(report),
@@ -208,7 +219,7 @@ impl Send {
             None => send::Mode::Deliver,
         };
         let report = send::run(&endpoint, link, &self.file, mode, self.destination.timeout)?;
-        self.format.print(&report)
+        self.format.print_beside(self.output.as_deref(), &report)
     }
 }
 
@@ -225,9 +236,10 @@ impl Recv {
             "Ready as {}",
             node::mac_text(self.connection.node)
         ));
+        let data = self.output.as_deref();
         match receiver {
-            Some(receiver) if self.raw => self.format.print(&receiver.take_raw()?),
-            Some(receiver) => self.format.print(&receiver.take_file()?),
+            Some(receiver) if self.raw => self.format.print_beside(data, &receiver.take_raw()?),
+            Some(receiver) => self.format.print_beside(data, &receiver.take_file()?),
             None if self.echo => self.format.print(&respond::echo(&endpoint)?),
             None => self.format.print(&respond::discard(&endpoint)?),
         }

@@ -112,11 +112,9 @@ impl Session {
             Phase::Answered => self.say_open_ack(shared),
             Phase::Clearing | Phase::Closing { .. } => self.say_close(shared),
             Phase::Finishing { end_id } => self.say_close_nack(end_id, shared),
-            // A probe. It must not echo the peer's OPEN, which a restart may have made again.
-            Phase::Open => {
-                let (tx_id, rx_id) = (self.outbound.oldest_id(), self.life.expected_id);
-                self.say(Opcode::OpenAck, tx_id, rx_id, shared);
-            }
+            // A probe. No OPEN of ours or a core's has ID 0, so a restarted peer cannot take it
+            // for an answer.
+            Phase::Open => self.say(Opcode::OpenAck, self.outbound.oldest_id(), 0, shared),
         }
     }
 
