@@ -9,6 +9,7 @@ use ttpgen_fpga::{Board, Choices, Image, Service};
 use ttpgen_sim::board::{BAUD, RgmiiBoard, RgmiiModel, SimulatedBoard};
 use ttpgen_spec::config::Sources;
 use ttpgen_spec::node;
+use ttpgen_spec::registers::MAX_FRAME_AGE;
 
 pub const PHY_RESET: Duration = Duration::from_micros(20);
 /// In microseconds, for the boards and their peers.
@@ -26,7 +27,13 @@ pub static CUSTOM: LazyLock<Build> = LazyLock::new(|| {
     choices.peer = Some(3);
     let service = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/board/inverter.v");
     choices.service = Some(Service::read(&[service], None).unwrap());
-    let settings = ["data_width=128", "vcs=1", "link.llr=true", "link.cbfc=true"];
+    let settings = [
+        "data_width=128",
+        "vcs=1",
+        "link.llr=true",
+        "link.cbfc=true",
+        "max_frame_age=4ms",
+    ];
     Build::new("ecpix5", &settings, choices)
 });
 
@@ -48,6 +55,8 @@ impl Build {
     pub fn start(&self, ppm: f64) -> Result<RgmiiBoard> {
         let mut board = RgmiiBoard::with_offset(&self.model, self.node.into(), ppm)?;
         board.await_console()?;
+        // A configuration with LLR cannot have so short a silence after reset.
+        board.write(MAX_FRAME_AGE, FRAME_AGE)?;
         Ok(board)
     }
 }
