@@ -24,6 +24,16 @@ pub struct PhyMonitor {
     error_counted: Reg<Bit>,
 }
 
+impl PhyMonitor {
+    pub fn new() -> Self {
+        Self {
+            // It follows in reset too, so that an old error is not counted again.
+            error_counted: Reg::no_reset(),
+            ..Self::default()
+        }
+    }
+}
+
 impl Logic for PhyMonitor {
     #[hdl_gen]
     fn update(&mut self) {

@@ -93,6 +93,7 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
             tester: Tester::new(config),
             console: Console::new(config.clock_hz, fit.baud),
             page: ImagePage::new(config, fit),
+            phy: PhyMonitor::new(),
             lamps: Leds::new(config.clock_hz),
             local_mac: Const::new(fit.local_mac.to_bits()),
             ..Self::default()

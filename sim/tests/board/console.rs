@@ -147,3 +147,20 @@ fn lines_may_run_ahead_and_an_overflow_forges_none() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn the_manual_has_every_register_at_its_address() -> Result<()> {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/image.md"))?;
+    let rows = manual.lines().filter(|line| line.starts_with("| `7"));
+    let listed = rows.flat_map(|row| {
+        let cells: Vec<_> = row.split('|').collect();
+        let quoted = |cell: usize| cells[cell].split('`').skip(1).step_by(2);
+        let pairs = quoted(1).zip(quoted(2));
+        pairs
+            .map(|(address, name)| format!("{address} {name}"))
+            .collect::<Vec<_>>()
+    });
+    let declared = image().map(|register| format!("{:x} {}", register.address, register.name));
+    assert_eq!(listed.collect::<Vec<_>>(), declared.collect::<Vec<_>>());
+    Ok(())
+}

@@ -67,7 +67,10 @@ fn it_switches_between_frames(build: &Build) -> Result<()> {
 fn an_image_whose_peer_is_itself_tests_itself_from_reset_with_no_cable() -> Result<()> {
     let mut board = CUSTOM.start(0.0)?;
     board.phy.rx.status = 0;
+    board.run(micros(1))?;
+    board.phy.rx.set_stopped(true);
     board.run(micros(1200))?;
+    assert_eq!(board.read(ADAPTER_STATUS)?, 1);
     assert_eq!(board.read(IMAGE_STATUS)?, LOOPED | TESTING | RUNNING);
     assert!(board.read(TESTER_PACKETS)? > 1017, "a whole sweep");
     assert_eq!(errors(&mut board)?, [0; 4]);

@@ -11,10 +11,10 @@ use crate::rig::*;
 
 /// The VCO runs at 50 times `clk`, and `made` at a sixth of that.
 const PLL: &str = "
-module pll (input wire clk, output wire made, output wire locked);
+module pll (input wire clk, input wire open_loop, output wire made, output wire locked);
     wire feedback;
     EHXPLLL #(.CLKFB_DIV(5), .CLKOP_DIV(10), .CLKOS_ENABLE(\"ENABLED\"), .CLKOS_DIV(6)) u_pll (
-        .CLKI(clk), .CLKFB(feedback), .CLKOP(feedback), .CLKOS(made), .LOCK(locked), .RST(1'b0), .STDBY(1'b0)
+        .CLKI(clk), .CLKFB(feedback && !open_loop), .CLKOP(feedback), .CLKOS(made), .LOCK(locked), .RST(1'b0), .STDBY(1'b0)
     );
 endmodule";
 
@@ -31,6 +31,7 @@ fn pll() -> Result<PartModel> {
         modules: vec![Module { name: top, text }],
         ports: vec![
             port("clk", Direction::Input),
+            port("open_loop", Direction::Input),
             port("made", Direction::Output),
             port("locked", Direction::Output),
         ],
@@ -39,8 +40,9 @@ fn pll() -> Result<PartModel> {
 }
 
 /// The frequency that the PLL makes from this one, once it has locked.
-fn frequency_from(pll: &PartModel, hz: f64) -> Result<f64> {
+fn frequency_from(pll: &PartModel, hz: f64, open_loop: bool) -> Result<f64> {
     let part = pll.power_up(0)?;
+    part.set("open_loop", open_loop);
     let mut oscillator = Oscillator::new(part.pin("clk"), hz, 0);
     let (mut now_ps, mut edges) = (0, Vec::new());
     while now_ps < 100_000_000 {
@@ -61,11 +63,15 @@ fn frequency_from(pll: &PartModel, hz: f64) -> Result<f64> {
 fn the_pll_follows_its_input_within_its_limits() -> Result<()> {
     let pll = pll()?;
     for hz in [12e6, 12.0012e6] {
-        let error = frequency_from(&pll, hz)? / (hz * 50.0 / 6.0) - 1.0;
+        let error = frequency_from(&pll, hz, false)? / (hz * 50.0 / 6.0) - 1.0;
         assert!(error.abs() < 1e-6, "{error}");
     }
-    for (hz, why) in [(17e6, "VCO runs at 850.0 MHz"), (9e6, "runs at 9.0 MHz")] {
-        let error = frequency_from(&pll, hz).unwrap_err().to_string();
+    for (hz, open_loop, why) in [
+        (17e6, false, "VCO runs at 850.0 MHz"),
+        (9e6, false, "runs at 9.0 MHz"),
+        (12e6, true, "CLKFB does not follow"),
+    ] {
+        let error = frequency_from(&pll, hz, open_loop).unwrap_err().to_string();
         assert!(error.contains(why), "{error}");
     }
     Ok(())
@@ -73,38 +79,20 @@ fn the_pll_follows_its_input_within_its_limits() -> Result<()> {
 
 #[test]
 fn a_wrong_skew_is_caught_in_either_direction() -> Result<()> {
-    type Skew = fn(&mut RgmiiBoard);
-    let cases: [(_, Skew, _); 5] = [
-        (
-            &COLORLIGHT,
-            |board| board.phy.tx.delay_ps = 0,
-            "set up for 0 ps",
-        ),
-        (
-            &COLORLIGHT,
-            |board| board.phy.tx.delay_ps = 3500,
-            "held for 500 ps",
-        ),
-        (
-            &ECPIX5,
-            |board| board.phy.tx.delay_ps = 2000,
-            "held for 0 ps",
-        ),
-        (
-            &ECPIX5,
-            |board| board.phy.rx.lead_ps = 0,
-            "D changed within",
-        ),
-        (
-            &COLORLIGHT,
-            |board| board.phy.rx.lead_ps = 2200,
-            "D changed within",
-        ),
+    type Skew = fn(&mut RgmiiBoard, u64);
+    let tx: Skew = |board, ps| board.phy.tx.delay_ps = ps;
+    let rx: Skew = |board, ps| board.phy.rx.lead_ps = ps;
+    let cases = [
+        (&COLORLIGHT, tx, 0, "set up for 0 ps"),
+        (&COLORLIGHT, tx, 3500, "held for 500 ps"),
+        (&ECPIX5, tx, 2000, "held for 0 ps"),
+        (&ECPIX5, rx, 0, "D changed within"),
+        (&COLORLIGHT, rx, 2200, "D changed within"),
     ];
-    for (build, skew, why) in cases {
+    for (build, skew, ps, why) in cases {
         let mut board = build.start(0.0)?;
         board.write(TESTER_MODE, SEND)?;
-        skew(&mut board);
+        skew(&mut board, ps);
         board.send_frame(&noise(0, 60));
         let error = board.run(micros(300)).unwrap_err().to_string();
         assert!(error.contains(why), "{error}");

@@ -63,9 +63,8 @@ fn reset_under_traffic(build: &Build, domain: u32) -> Result<(Rig<Network>, usiz
     let mut flows: [Flow; VCS] = Default::default();
     for round in 0..ROUNDS {
         await_progress(&mut rig, &mut flows)?;
-        let line = format!("w {:x} {:x}\n", RESET_REQUEST.address, 1 << domain);
         rig.uart().hold(true, f64::from(round) * 7.3);
-        rig.uart().send(line.as_bytes());
+        rig.uart().send(reset_line(domain).as_bytes());
         for _ in 0..40 {
             pump(&mut rig, &mut flows)?;
         }

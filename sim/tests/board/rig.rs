@@ -192,6 +192,11 @@ pub fn generate(
     board.write(TESTER_MODE, SEND)
 }
 
+/// What to type to reset a clock domain, for a test that cannot wait for the answer.
+pub fn reset_line(domain: u32) -> String {
+    format!("w {:x} {:x}\n", RESET_REQUEST.address, 1 << domain)
+}
+
 /// A tester's packet, as the manual describes it.
 pub fn test_packet(number: u32, length: usize) -> Vec<u8> {
     test_bytes(number, length).take(length).collect()

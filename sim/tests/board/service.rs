@@ -4,7 +4,8 @@ use anyhow::Result;
 use ttpgen_sim::board::SimulatedBoard;
 use ttpgen_spec::registers::*;
 
-use crate::builds::{Build, CUSTOM};
+use crate::builds::{Build, CUSTOM, ECPIX5};
+use crate::loopback::end_self_test;
 use crate::rig::*;
 
 on_both_boards!(the_echo_returns_each_piece_on_its_vc);
@@ -35,7 +36,7 @@ fn the_echo_returns_each_piece_on_its_vc(build: &Build) -> Result<()> {
 #[test]
 fn a_users_service_takes_the_echos_place() -> Result<()> {
     let mut rig = Rig::with_core(&CUSTOM, 100.0)?;
-    crate::loopback::end_self_test(&mut rig)?;
+    end_self_test(&mut rig)?;
     for size in [1, 16, 17, 1024] {
         let packet = noise(size, size);
         rig.send(0, &packet);
@@ -47,7 +48,7 @@ fn a_users_service_takes_the_echos_place() -> Result<()> {
 
 #[test]
 fn events_never_pile_up() -> Result<()> {
-    let mut rig = Rig::with_core(&crate::builds::ECPIX5, 0.0)?;
+    let mut rig = Rig::with_core(&ECPIX5, 0.0)?;
     rig.send(0, b"hello");
     rig.receive(0)?;
     assert_eq!(rig.read(LINKS_OPENED)?, 1);

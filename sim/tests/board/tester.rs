@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use ttpgen_sim::board::{RgmiiBoard, SimulatedBoard};
+use ttpgen_sim::harness::Pace;
 use ttpgen_spec::registers::*;
 
 use crate::builds::{Build, COLORLIGHT, ECPIX5};
@@ -40,14 +41,14 @@ fn it_takes_the_last_vc_only_between_packets() -> Result<()> {
     let mut rig = Rig::with_core(&ECPIX5, 0.0)?;
     rig.write(TESTER_PEER, CORE)?;
     rig.write(TESTER_MIN_SIZE, 1000)?;
-    // The slow reader keeps a packet of the echo's or the generator's half through the turnout.
-    rig.core().readers[LAST_VC].pace = ttpgen_sim::harness::Pace::Never;
+    // The slow reader keeps a packet of the echo's half through the turnout.
+    rig.core().readers[LAST_VC].pace = Pace::Never;
     let count = 60;
     (0..count).for_each(|number| rig.send(LAST_VC, &test_packet(number, 999)));
     rig.run(micros(400))?;
     rig.write(TESTER_MODE, SEND)?;
     assert_eq!(rig.read(IMAGE_STATUS)?, LINK);
-    rig.core().readers[LAST_VC].pace = ttpgen_sim::harness::Pace::Always;
+    rig.core().readers[LAST_VC].pace = Pace::Always;
 
     let (mut echoed, mut generated) = (0, 0);
     while generated < 30 {
@@ -109,7 +110,7 @@ fn it_checks_its_own_echo_across_a_reset_of_the_other_board() -> Result<()> {
         let goal = rig.read(TESTER_PACKETS)? + 150;
         rig.run_until("echoes", |rig| Ok(rig.read(TESTER_PACKETS)? > goal))?;
         assert_eq!(rig.read(LINKS_OPENED)?, life);
-        rig.far.uart().send(b"w 7018 1\n");
+        rig.far.uart().send(reset_line(0).as_bytes());
         rig.run(micros(100))?;
     }
     assert!(rig.read(TX_UNKNOWN)? > 0);

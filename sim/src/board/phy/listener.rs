@@ -1,10 +1,11 @@
-//! The PHY's transmit side, which holds the FPGA to RGMII's timing and to Ethernet's framing.
+//! The PHY's transmit side, which holds the FPGA to RGMII's timing.
 
 use std::collections::VecDeque;
 
 use anyhow::{Result, ensure};
 
-use super::{CONTROL, GAP_BYTES, MIN_FRAME_BYTES, PREAMBLE};
+use super::CONTROL;
+use super::deframer::Deframer;
 use crate::model::{Part, Port};
 
 /// RGMII's setup time, and its hold time.
@@ -32,9 +33,7 @@ pub struct Listener {
     first_half: u8,
     settling: usize,
     deaf: bool,
-    burst: Vec<u8>,
-    flaw: Option<&'static str>,
-    gap: usize,
+    deframer: Deframer,
 }
 
 impl Listener {
@@ -54,9 +53,7 @@ impl Listener {
             first_half: 0,
             settling: SETTLING_BYTES,
             deaf: false,
-            burst: Vec::new(),
-            flaw: None,
-            gap: GAP_BYTES,
+            deframer: Deframer::new(),
         }
     }
 
@@ -104,40 +101,14 @@ impl Listener {
     }
 
     fn take_byte(&mut self, first: u8, second: u8) {
-        if first & CONTROL == 0 {
-            if !self.burst.is_empty() {
-                self.end_frame();
-            }
-            self.gap += 1;
-            return;
+        if first & CONTROL != 0 {
+            let error = second & CONTROL == 0;
+            return self.deframer.take(first & 0xF | second << 4, error);
         }
-        if self.burst.is_empty() && self.gap < GAP_BYTES {
-            self.flaw = Some("a short gap before it");
+        match self.deframer.pause().filter(|_| !self.deaf) {
+            Some(Ok(frame)) => self.frames.push_back(frame),
+            Some(Err(flaw)) => self.flaws.push(flaw),
+            None => {}
         }
-        if second & CONTROL == 0 {
-            self.flaw = Some("TX_ER");
-        }
-        self.burst.push(first & 0xF | second << 4);
-        self.gap = 0;
-    }
-
-    fn end_frame(&mut self) {
-        match self.flaw.take().map_or_else(|| unwrap(&self.burst), Err) {
-            _ if self.deaf => {}
-            Ok(frame) => self.frames.push_back(frame.to_vec()),
-            Err(flaw) => self.flaws.push(flaw),
-        }
-        self.burst.clear();
-    }
-}
-
-fn unwrap(burst: &[u8]) -> Result<&[u8], &'static str> {
-    let rest = burst.strip_prefix(&PREAMBLE).ok_or("a wrong preamble")?;
-    match rest.split_last_chunk() {
-        Some((frame, &fcs)) if frame.len() >= MIN_FRAME_BYTES => {
-            let sound = crc32fast::hash(frame) == u32::from_le_bytes(fcs);
-            sound.then_some(frame).ok_or("a wrong FCS")
-        }
-        _ => Err("too few bytes"),
     }
 }

@@ -1,5 +1,6 @@
 //! A gigabit PHY on RGMII, and the cable behind it.
 
+mod deframer;
 mod listener;
 mod talker;
 

@@ -44,7 +44,8 @@ impl Talker {
         }
     }
 
-    pub(super) fn set_stopped(&mut self, stopped: bool) {
+    /// Some PHYs stop their clock when they have no link.
+    pub fn set_stopped(&mut self, stopped: bool) {
         self.clock.set_stopped(stopped);
     }
 
