@@ -21,6 +21,7 @@ mod builds;
 mod checker;
 mod console;
 mod leds;
+mod lint;
 mod loopback;
 mod models;
 mod netlist;
