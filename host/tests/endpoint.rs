@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use ttpgen_host::carrier::{Batch, Carrier};
+use ttpgen_host::tools::{bench, ping, send};
 use ttpgen_host::{Endpoint, Error, EventKind, Incoming, Link, Settings};
 use ttpgen_spec::node::mac;
 
@@ -91,4 +92,51 @@ fn flush_tells_once_of_packets_that_may_not_have_arrived() {
         [next_event(&one), next_event(&one)],
         [(EventKind::Up, 0), (EventKind::Reset, 3)]
     );
+}
+
+/// The error of `command`, against an echo that treats long payloads in its own way.
+fn against_a_faulty_echo(
+    fault: fn(&mut Vec<u8>),
+    command: impl FnOnce(&Endpoint) -> anyhow::Result<()>,
+) -> String {
+    let (one, two) = pair();
+    let echo = thread::spawn(move || {
+        assert_eq!(next_event(&two).0, EventKind::Up);
+        while let Incoming::Piece(mut piece) = next(&two) {
+            if piece.data.len() > 100 {
+                fault(&mut piece.data);
+            }
+            if !piece.data.is_empty() && two.send(TO_ONE, &piece.data).is_err() {
+                break;
+            }
+        }
+    });
+    let error = command(&one).unwrap_err();
+    drop(one);
+    echo.join().unwrap();
+    format!("{error:#}")
+}
+
+#[test]
+fn the_commands_notice_an_echo_that_changes_or_keeps_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let (sent, copy) = (folder.path().join("sent"), folder.path().join("copy"));
+    std::fs::write(&sent, [0; 3000]).unwrap();
+    let (change, patience) = (|data: &mut Vec<u8>| data[99] ^= 1, Duration::from_secs(2));
+    let send = |one: &Endpoint| {
+        send::run(one, TO_TWO, &sent, send::Mode::Collect(&copy), patience).map(drop)
+    };
+    assert!(against_a_faulty_echo(change, send).contains("does not match its checksum"));
+    let bench = |one: &Endpoint| bench::run(one, TO_TWO, 200, Duration::ZERO, patience).map(drop);
+    assert!(against_a_faulty_echo(change, bench).contains("wrong data after 0 bytes"));
+    assert!(against_a_faulty_echo(Vec::clear, bench).contains("has stopped returning it"));
+    let plan = ping::Plan {
+        count: 1,
+        bytes: 200,
+        interval: Duration::ZERO,
+        patience,
+    };
+    let ping = |one: &Endpoint| ping::run(one, TO_TWO, plan, |_| Ok(()))?.require_all();
+    assert!(against_a_faulty_echo(change, ping).contains("other bytes"));
+    assert!(!copy.exists());
 }

@@ -69,11 +69,11 @@ impl<'a> Receiver<'a> {
         let (mut sender, mut tally) = (None, Tally::default());
         loop {
             match self.inbox.next()? {
+                Incoming::Piece(piece) if sender.is_some_and(|link| link != piece.link) => {}
                 Incoming::Piece(piece) if self.is_welcome(piece.link) => {
-                    if *sender.get_or_insert(piece.link) == piece.link {
-                        tally.add(&piece.data);
-                        self.output.write(&piece.data)?;
-                    }
+                    sender = Some(piece.link);
+                    tally.add(&piece.data);
+                    self.output.write(&piece.data)?;
                 }
                 Incoming::Event(event) if sender == Some(event.link) => {
                     if event.kind != EventKind::Closed {

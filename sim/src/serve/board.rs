@@ -24,7 +24,7 @@ pub(super) struct ServedBoard {
 impl ServedBoard {
     /// Builds the image with a fast console, and runs it until its cable has a link.
     pub fn new(board: &Board, config: &Config, mut choices: Choices, seed: u64) -> Result<Self> {
-        let bit_cycles = (config.clock_hz / u64::from(BAUD)).max(MIN_BIT_CYCLES as u64);
+        let bit_cycles = (config.clock_hz / u64::from(BAUD)).max(MIN_BIT_CYCLES);
         choices.baud = Some((config.clock_hz / bit_cycles) as u32);
         choices.phy_reset = Some(PHY_RESET);
         let mut board = board::power_up(&Image::new(board, config, &choices)?, seed)?;

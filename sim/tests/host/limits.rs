@@ -94,6 +94,30 @@ fn a_frame_of_another_life_neither_delivers_nor_acknowledges() {
 }
 
 #[test]
+fn a_refused_peer_is_called_back_when_half_the_room_is_free() {
+    let (mut host, life) = opened();
+    let room = Settings::default().receive_pieces as u32;
+    let mut gist = |id| {
+        let payload = PEER.frame(Opcode::Payload).tx(id).payload([1]);
+        let answers = host.answers(&payload.lives(PEER_LIFE, life).to_bytes());
+        (answers[0].opcode, answers[0].rx_id)
+    };
+    (11..11 + room).for_each(|id| assert_eq!(gist(id), (Opcode::Ack, id)));
+    assert_eq!(gist(11 + room), (Opcode::NackFull, 10 + room));
+    for _ in 0..room / 2 {
+        assert_eq!(host.after(Duration::ZERO), []);
+        host.engine.receive(PEER.vc).unwrap();
+    }
+    assert!(
+        host.engine
+            .next_timer()
+            .is_some_and(|timer| timer <= host.now)
+    );
+    let call = &host.after(Duration::ZERO)[0];
+    assert_eq!((call.opcode, call.rx_id), (Opcode::Nack, 11 + room));
+}
+
+#[test]
 fn any_frames_in_any_order_keep_within_the_limits() {
     let mut settings = Settings::default();
     (

@@ -1,34 +1,18 @@
 //! The engine behind calls that wait. A thread serves the carrier, so the user may pause for ever.
 
-use std::os::fd::{AsFd, OwnedFd};
+mod driver;
+
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use rustix::event::{EventfdFlags, eventfd};
-
-use crate::carrier::{self, Batch, Carrier};
+use crate::carrier::Carrier;
 use crate::{Counters, Engine, Error, Incoming, Link, Settings, VCS};
+use driver::{Common, LONGEST_SLEEP, POISONED};
 
-/// No wait is longer, so that a flag or a carrier without a handle is noticed.
-const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 /// The time that links get to close in order when the endpoint is dropped.
 const PARTING: Duration = Duration::from_secs(1);
-const POISONED: &str = "the engine has panicked in another thread";
-
-struct State {
-    engine: Engine,
-    driver_sleeps: bool,
-    ending: bool,
-    failure: Option<String>,
-}
-
-struct Common {
-    state: Mutex<State>,
-    changed: Condvar,
-    alarm: OwnedFd,
-}
 
 /// A TTPoE endpoint. Any number of threads may share it.
 ///
@@ -43,17 +27,8 @@ impl Endpoint {
     /// Starts to serve `carrier`, with this MAC address.
     pub fn start(carrier: impl Carrier, address: u64, settings: Settings) -> Result<Self, Error> {
         let cannot_start = |cause: std::io::Error| Error::carrier("cannot start a thread", cause);
-        let common = Arc::new(Common {
-            state: Mutex::new(State {
-                engine: Engine::new(address, settings, fastrand::u64(..))?,
-                driver_sleeps: false,
-                ending: false,
-                failure: None,
-            }),
-            changed: Condvar::new(),
-            alarm: eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)
-                .map_err(|cause| cannot_start(cause.into()))?,
-        });
+        let engine = Engine::new(address, settings, fastrand::u64(..))?;
+        let common = Arc::new(Common::new(engine).map_err(cannot_start)?);
         let theirs = common.clone();
         let driver = thread::Builder::new().name("ttpoe".into()).spawn(move || {
             let failure = theirs.drive(carrier).err();
@@ -198,47 +173,5 @@ impl Drop for Endpoint {
         self.common.rouse(&mut state);
         drop(state);
         self.driver.take().map(JoinHandle::join);
-    }
-}
-
-impl Common {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect(POISONED)
-    }
-
-    fn rouse(&self, state: &mut State) {
-        if state.driver_sleeps && (state.ending || state.engine.is_stirred()) {
-            state.driver_sleeps = false;
-            // If this fails, the driver still wakes after its longest sleep.
-            let _ = rustix::io::write(&self.alarm, &1_u64.to_ne_bytes());
-        }
-    }
-
-    /// System calls are made without the lock, so the user's threads work meanwhile.
-    fn drive(&self, mut carrier: impl Carrier) -> Result<(), Error> {
-        let (mut arrived, mut leaving) = (Batch::default(), Batch::default());
-        let start = Instant::now();
-        loop {
-            arrived.clear();
-            leaving.clear();
-            carrier.receive(&mut arrived)?;
-            let (mut state, now) = (self.lock(), start.elapsed());
-            (arrived.iter()).for_each(|frame| state.engine.accept(now, frame));
-            state.engine.transmit(now, |frame| leaving.push(frame));
-            let is_quiet = arrived.is_empty() && leaving.is_empty();
-            let (timer, ending) = (state.engine.next_timer(), state.ending);
-            state.driver_sleeps = is_quiet;
-            drop(state);
-            self.changed.notify_all();
-            carrier.send(&leaving)?;
-            if ending {
-                return Ok(());
-            } else if is_quiet {
-                let sleep = timer.map_or(LONGEST_SLEEP, |timer| timer.saturating_sub(now));
-                let handles = carrier.handle().into_iter().chain([self.alarm.as_fd()]);
-                carrier::await_input(handles, sleep.min(LONGEST_SLEEP))?;
-                let _ = rustix::io::read(&self.alarm, &mut [0; 8]);
-            }
-        }
     }
 }

@@ -1,15 +1,14 @@
 //! `ttpgen sim`.
 
+mod serve;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use ttpgen_fpga::{Board, Choices, Service};
-use ttpgen_sim::serve::{self, Attachment, Server};
 use ttpgen_sim::{replay, transfer};
 use ttpgen_spec::node;
 
-use super::host::{Format, interruption};
 use crate::config_args::ConfigOptions;
 use crate::output;
 
@@ -22,7 +21,7 @@ pub enum Command {
     /// Feed a capture to a simulated core, and show what it delivers and answers
     Replay(Replay),
     /// Attach a simulated core or board to a socket or a TAP device, for `ttpgen host`
-    Serve(Serve),
+    Serve(serve::Args),
 }
 
 #[derive(clap::Args)]
@@ -101,56 +100,6 @@ pub struct Replay {
 }
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("attachment").required(true))]
-pub struct Serve {
-    /// Listen on a Unix socket, in QEMU's stream format
-    #[arg(long, value_name = "PATH", group = "attachment")]
-    socket: Option<PathBuf>,
-
-    /// Be the far end of a TAP device, which is made if need be
-    #[arg(long, value_name = "NAME", group = "attachment")]
-    tap: Option<String>,
-
-    /// Simulate this board's image from its pins [default: a core alone, with an echo]
-    #[arg(long)]
-    board: Option<PathBuf>,
-
-    /// Your Verilog, in place of the board's echo service; may be repeated
-    #[arg(long, value_name = "FILE", requires = "board")]
-    service: Vec<PathBuf>,
-
-    /// The service's module [default: the first file's name]
-    #[arg(long, value_name = "MODULE", requires = "service")]
-    service_top: Option<String>,
-
-    /// Its address: a node in hexadecimal, or a whole MAC address
-    #[arg(long, default_value = "1", value_parser = node::parse)]
-    node: u64,
-
-    /// Make this a link to a pseudo-terminal with its console, for `host stats`
-    #[arg(long, value_name = "PATH")]
-    uart: Option<PathBuf>,
-
-    /// Record its frames, lost ones too, in a pcap file
-    #[arg(long, value_name = "FILE")]
-    pcap: Option<PathBuf>,
-
-    #[command(flatten)]
-    format: Format,
-
-    /// Share of frames lost
-    #[arg(long, value_name = "P", default_value = "0", value_parser = share, help_heading = WIRE)]
-    loss: f64,
-
-    /// Decides the losses and the power-up state
-    #[arg(long, value_name = "N", default_value_t = 1, help_heading = WIRE)]
-    seed: u64,
-
-    #[command(flatten)]
-    config: ConfigOptions,
-}
-
-#[derive(clap::Args)]
 struct Records {
     /// Record every frame, lost ones too, in a pcap file
     #[arg(long, value_name = "FILE")]
@@ -206,35 +155,6 @@ impl Replay {
         } else {
             output::print(format_args!("\n{report}"))
         }
-    }
-}
-
-impl Serve {
-    fn run(self) -> Result<()> {
-        let tap = || Attachment::Tap(self.tap.clone().unwrap_or_default());
-        let mut options =
-            serve::Options::new(self.socket.clone().map_or_else(tap, Attachment::Socket));
-        (options.loss, options.seed) = (self.loss, self.seed);
-        (options.uart, options.pcap) = (self.uart.clone(), self.pcap.clone());
-        let server = match &self.board {
-            None => Server::core(&self.config.resolve_core()?, self.node, options)?,
-            Some(name) => {
-                let (board, mut choices) = (Board::find(name)?, Choices::default());
-                choices.local_mac = self.node;
-                if !self.service.is_empty() {
-                    choices.service =
-                        Some(Service::read(&self.service, self.service_top.as_deref())?);
-                }
-                Server::board(
-                    &board,
-                    &board.config(&self.config.sources())?,
-                    choices,
-                    options,
-                )?
-            }
-        };
-        let ready = || output::note(format_args!("Ready as {}", node::mac_text(self.node)));
-        self.format.print(&server.run(&*interruption()?, ready)?)
     }
 }
 

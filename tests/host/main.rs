@@ -1,0 +1,8 @@
+//! `ttpgen host` and `ttpgen sim serve`, run as a user runs them.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod files;
+mod interfaces;
+mod served;
+mod support;
