@@ -38,7 +38,7 @@ fn build(dir: &TempDir, body: &str, mhz: u32) -> Result<BuildReport> {
 #[test]
 fn a_miss_leaves_no_bitstream_and_names_its_path() -> Result<()> {
     let dir = TempDir::new()?;
-    let design = format!("{COUNTER} assign led = count_q[31];");
+    let design = format!("{COUNTER} assign led = !count_q[31];");
     let load = |board| Load::new(&Board::find(board)?, dir.path(), Memory::Sram, None, &[]);
 
     let report = build(&dir, &design, 25)?;

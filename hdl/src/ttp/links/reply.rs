@@ -89,6 +89,12 @@ impl Logic for Reply {
             self.header.d.next.receiver_life = 0.into();
             self.header.d.next.rx_id = self.outbound.val().retired_id;
         }
+        comment!(
+            "A probe names no ID, lest a peer that was reset take it for the answer to its OPEN."
+        );
+        if self.send.val().open_ack && self.action.val().doze {
+            self.header.d.next.rx_id = 0.into();
+        }
         self.control.next = self.header.q.val();
         self.control_valid.next = self.sending.q.val();
     }

@@ -1,6 +1,6 @@
 //! Compares what a core did with what the cells say.
 
-use ttpgen_spec::states::{Action, Cell, State, cell};
+use ttpgen_spec::states::{Action, Cell, State, Trigger, cell};
 
 use super::super::entry::Entry;
 use super::super::talk::{Talk, said};
@@ -93,6 +93,8 @@ pub fn judge(stage: &Stage, scene: &Scene, before: &Outcome, after: &Outcome) ->
             next_payload += 1;
         } else if let Some(received) = received.filter(|_| echoes) {
             check_echo(frame, received)?;
+        } else if scene.triggers == [Trigger::Probe] {
+            same!("a probe's RxID", frame.rx_id, 0);
         } else if let Some(entry) = after.entry.or(before.entry) {
             check_ids(frame, entry)?;
         }
