@@ -55,9 +55,14 @@ impl Tool {
         }
         bail!(
             "{self} {} or newer was not found; it is needed for {}{refusals}\n  \
-             remedy: run `make tools` in ttpgen's source folder, or install {}",
+             remedy: run `make {}` in ttpgen's source folder, or install {}",
             facts.oldest,
             self.purpose(),
+            if self == Self::Loader {
+                "loader"
+            } else {
+                "tools"
+            },
             facts.source
         )
     }

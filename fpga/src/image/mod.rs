@@ -99,8 +99,8 @@ impl Image {
         let mut echo = emit(ttpgen_hdl::image::echo(config).as_ref(), &config.name)?;
         if let Some(service) = &choices.service {
             // The echo's parts stay, for a service that began as a copy of it.
-echo.modules.retain(|module| module.name != echo.top);
-echo.top.clone_from(&service.top);
+            echo.modules.retain(|module| module.name != echo.top);
+            echo.top.clone_from(&service.top);
         }
         let (design, clocks) = top::assemble(board, config, image, echo)?;
         if let Some(service) = &choices.service {
