@@ -2,7 +2,8 @@
 // Bit 0 is first on the wire. The pads follow from the sites, so they have no ports.
 module {{ name }}_serdes (
 {%- if !extref %}
-    input  wire        reference,
+    // The reference, 156.25 MHz.
+    input  wire        clk,
 {%- endif %}
     output wire        tx_clk,
 {%- for lane in 0..4 %}
@@ -33,7 +34,7 @@ module {{ name }}_serdes (
     );
     assign dual_reference[0] = dual_tx_clk[1];
 {%- else %}
-    assign dual_reference = {2{reference}};
+    assign dual_reference = {2{clk}};
     wire unused = dual_tx_clk[1];
 {%- endif %}
 {% for dual in 0..2 %}

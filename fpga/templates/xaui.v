@@ -15,7 +15,7 @@
 
     {{ name }}_serdes u_serdes (
 {%- if !extref %}
-        .reference(mac_reference),
+        .clk(mac_reference),
 {%- endif %}
         .tx_clk(mac_clk),
 {%- for lane in 0..4 %}

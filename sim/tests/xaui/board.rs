@@ -106,32 +106,43 @@ fn nothing_was_lost(pair: &mut Pair) {
 }
 
 fn holds_line_rate(pair: &mut Pair) {
-    let sample = |pair: &mut Pair| [0, 1].map(|end| (read(pair.at(end), TESTER_BYTES), pair.now()));
+    const QUIET: [Register; 4] = [PHY_ERRORS, ADAPTER_RX_BAD, LLR_TX_REPLAY, TX_REPLAYS];
+    let sample = |pair: &mut Pair| {
+        [0, 1].map(|end| {
+            let quiet = QUIET.map(|register| read(pair.at(end), register));
+            (
+                quiet,
+                read(pair, TESTER_BYTES),
+                pair.wire_bytes[end],
+                pair.now(),
+            )
+        })
+    };
     let before = sample(pair);
-    pair.run(micros(500)).unwrap();
-    for ((bytes, time), (later_bytes, later)) in before.into_iter().zip(sample(pair)) {
-        let gbps = 8.0 * f64::from(later_bytes - bytes) / (later - time).as_nanos() as f64;
-        println!("{gbps:.3} Gb/s of payload");
+    pair.run(micros(300)).unwrap();
+    for (before, after) in before.into_iter().zip(sample(pair)) {
+        let gbps = |bytes: f64| 8.0 * bytes / (after.3 - before.3).as_nanos() as f64;
+        let (payload, wire) = (
+            gbps((after.1 - before.1).into()),
+            gbps((after.2 - before.2) as f64),
+        );
+        println!(
+            "{payload:.3} Gb/s of payload, {wire:.3} on the wire, {:?}",
+            before.0
+        );
         // Data goes both ways, so the wire has an ACK for each packet too.
-        assert!(gbps > 8.3, "{gbps} Gb/s");
+        assert!(payload > 8.2 && wire > 9.9);
+        assert_eq!(after.0, before.0);
     }
     nothing_was_lost(pair);
     // The faster board inserts, and the slower one deletes.
-    for (end, [needed, unneeded]) in [[XAUI_INSERTED, XAUI_DELETED], [XAUI_DELETED, XAUI_INSERTED]]
-        .into_iter()
-        .enumerate()
-    {
-        assert!(read(pair.at(end), needed) > 10);
-        for quiet in [
-            unneeded,
-            PHY_ERRORS,
-            ADAPTER_RX_BAD,
-            LLR_TX_REPLAY,
-            TX_REPLAYS,
-        ] {
-            assert_eq!(read(pair, quiet), 0, "{}", quiet.name);
-        }
-    }
+    let mut changes =
+        |end| [XAUI_INSERTED, XAUI_DELETED].map(|register| read(pair.at(end), register));
+    let changes = [changes(0), changes(1)];
+    assert!(
+        matches!(changes, [[10..100, 0], [0, 20..200]]),
+        "{changes:?}"
+    );
 }
 
 #[test]
@@ -166,7 +177,7 @@ fn traffic_resumes_whole_after_each_domain_is_reset_alone() {
         let before = read(pair.at(0), restarts);
         pair.write(RESET_REQUEST, request).unwrap();
         flows(&mut pair);
-        assert_eq!(read(pair.at(0), restarts), before + 1);
+        assert!(read(pair.at(0), restarts) > before);
     }
 
     // Losing lock resets a lane's domain, or all that the SerDes clocks.

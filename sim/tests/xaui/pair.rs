@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use ttpgen_sim::board::xaui::{Chip, XauiModel};
+use ttpgen_sim::board::xaui::{Chip, Decoder, Deframer, Lanes, XauiModel};
 use ttpgen_sim::board::{SimulatedBoard, Uart};
 
 /// Board 0's clock is 200 ppm faster than board 1's, and each way the lanes are 41 bit times apart.
 pub struct Pair {
     pub chips: [Chip; 2],
+    /// What each has sent, with FCS, preamble and a gap of 12 bytes for each frame.
+    pub wire_bytes: [usize; 2],
+    taps: [(Decoder, Deframer); 2],
     /// The board whose terminal is in use.
     chosen: usize,
     now_ps: u64,
@@ -21,9 +24,23 @@ impl Pair {
                 Chip::power_up(models[0], 1, 100.0, [41, 0, 17, 30]).unwrap(),
                 Chip::power_up(models[1], 2, -100.0, [9, 25, 44, 3]).unwrap(),
             ],
+            wire_bytes: [0; 2],
+            taps: Default::default(),
             chosen: 0,
             now_ps: 0,
         }
+    }
+
+    fn tap(&mut self, end: usize, words: Lanes) {
+        let (decoder, deframer) = &mut self.taps[end];
+        decoder
+            .decode(words)
+            .into_iter()
+            .for_each(|column| deframer.take(column));
+        self.wire_bytes[end] += deframer
+            .frames
+            .pop_front()
+            .map_or(0, |frame| frame.len() + 24);
     }
 
     pub fn at(&mut self, end: usize) -> &mut Self {
@@ -44,6 +61,7 @@ impl SimulatedBoard for Pair {
             for end in 0..2 {
                 if let Some(words) = self.chips[end].step(self.now_ps) {
                     self.chips[1 - end].receive(words, self.now_ps);
+                    self.tap(end, words);
                 }
             }
         }

@@ -33,11 +33,7 @@ static X16: LazyLock<PartModel> = LazyLock::new(|| {
     let design = Design {
         top: modules[0].name.clone(),
         modules,
-        ports: RESETS
-            .into_iter()
-            .chain([("reference", 1)])
-            .map(input)
-            .collect(),
+        ports: RESETS.into_iter().chain([("clk", 1)]).map(input).collect(),
     };
     compile(
         with_lanes(design, "board", false),
@@ -54,7 +50,7 @@ fn complaint(reference_hz: f64, order: &[&str]) -> Option<String> {
         part.set(&format!("lane{lane}_has_signal"), true);
         part.pin(&format!("lane{lane}_clk"))
     });
-    let pins = lanes.chain([part.pin("reference")]);
+    let pins = lanes.chain([part.pin("clk")]);
     let mut clocks: Vec<_> = pins
         .map(|pin| Oscillator::new(pin, reference_hz, 0))
         .collect();
