@@ -5,7 +5,7 @@ use crate::xaui::code::Groups;
 const COMMA: u64 = 0b111_1100;
 const INVERTED_COMMA: u64 = 0b000_0011;
 
-/// Finds where code groups begin, in bits that may come at any offset. Latency 3.
+/// Finds where code groups begin, in bits that may come at any offset. Latency 4.
 #[derive(Module, Default)]
 pub struct CommaAligner {
     pub clock: Signal<In, Domain>,
