@@ -8,6 +8,7 @@
 # make package     check that every crate builds from its package
 # make bench       measure the simulated core and the host against their goals
 # make synth       route the 10g-ecp5 preset and the MAC with its PCS, and hold them to their goals
+# make synth-link  the same for 10g-ecp5 with LLR and CBFC
 # make tools       only install what is missing
 # make clean       remove what was built, but keep the tools
 
@@ -23,7 +24,7 @@ BOARD ?= ecpix5
 NODE ?= 1
 RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
 
-.PHONY: demo bitstream bitstreams load test test-slow test-tools lint package bench synth tools ttpgen compiler loader iproute tcl clean
+.PHONY: demo bitstream bitstreams load test test-slow test-tools lint package bench synth synth-link tools ttpgen compiler loader iproute tcl clean
 .NOTPARALLEL:
 
 demo: tools
@@ -71,8 +72,10 @@ bench: tools iproute
 
 synth: tools
 	$(TTPGEN) synth --preset 10g-ecp5 --seeds $(SEEDS) --require-timing --max-luts 12000 -o build/synth
-	$(TTPGEN) synth --preset 10g-ecp5 --set link.llr=true --set link.cbfc=true --seeds $(SEEDS) --require-timing -o build/synth-link
 	$(TTPGEN) synth --set top=mac_pcs --seeds $(SEEDS) --require-timing -o build/synth-mac
+
+synth-link: tools
+	$(TTPGEN) synth --preset 10g-ecp5 --set link.llr=true --set link.cbfc=true --seeds $(SEEDS) --require-timing -o build/synth-link
 
 tools: ttpgen
 	scripts/install-tools "$(TTPGEN)"
