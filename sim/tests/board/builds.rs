@@ -71,11 +71,14 @@ pub fn choices(node: u32) -> Choices {
 
 pub fn image(board: &str, settings: &[&str], choices: &Choices) -> Result<Image> {
     let board = Board::find(board)?;
-    let mut sources = Sources::default();
-    sources.settings = vec![
+    let mut all = vec![
         format!("max_frame_age={FRAME_AGE}us"),
         format!("first_timeout={FIRST_TIMEOUT}us"),
     ];
-    (sources.settings).extend(settings.iter().map(|&setting| setting.to_owned()));
+    all.extend(settings.iter().map(|&setting| setting.to_owned()));
+    let sources = Sources {
+        settings: all,
+        ..Sources::default()
+    };
     Image::new(&board, &board.config(&sources)?, choices)
 }

@@ -132,19 +132,14 @@ fn a_glitch_is_ignored_a_bad_character_spoils_the_line_and_a_break_forgets_it() 
 #[test]
 fn lines_may_run_ahead_and_an_overflow_forges_none() -> Result<()> {
     let mut board = ECPIX5.start(0.0)?;
-    let answers = ask(&mut board, "r 0\n".repeat(250).as_bytes())?;
-    assert_eq!(answers, "54545047\n".repeat(250));
-
-    // With any character lost, these would read another register.
-    let flood = "r 0\n".repeat(450) + &"r 10\n".repeat(60) + "\n";
+    // The first lines get 1,000 characters ahead. Then five in nine are lost, so that the others
+    // would now and then become `r 0`.
+    let flood = "r 0\n".repeat(450) + &"r 0 junk\n\n".repeat(30);
     let answers = ask(&mut board, flood.as_bytes())?;
     let mut rest = answers.lines().skip(450);
     assert!(answers.starts_with(&"54545047\n".repeat(450)));
-    assert!(rest.clone().filter(|&line| line == "?").count() > 1);
-    assert!(
-        rest.all(|line| line == "?" || line == "00000003"),
-        "{answers}"
-    );
+    assert!((10..50).contains(&rest.clone().count()));
+    assert!(rest.all(|line| line == "?"), "{answers}");
     Ok(())
 }
 

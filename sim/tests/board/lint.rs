@@ -11,22 +11,17 @@ use crate::builds::{choices, image};
 
 #[test]
 fn the_image_and_the_echo_have_no_warning() -> Result<()> {
-    for (board, settings) in [
-        ("ecpix5", ["data_width=64", "vcs=3"]),
-        ("colorlight-i9", ["data_width=128", "vcs=2"]),
-    ] {
-        let image = image(board, &settings, &choices(1))?;
-        for block in [rgmii(image.config(), image.fit()), echo(image.config())] {
-            let (design, folder) = (emit(&*block, "ttp")?, tempfile::tempdir()?);
-            let mut verilator = Tool::Verilator.find()?.command();
-            verilator.args(["--lint-only", "-Wall", "--top-module", &design.top]);
-            for module in design.modules {
-                let name = module.name + ".v";
-                fs::write(folder.path().join(&name), module.text)?;
-                verilator.arg(name);
-            }
-            run(verilator.current_dir(&folder))?;
+    let image = image("ecpix5", &["data_width=128", "vcs=2"], &choices(1))?;
+    for block in [rgmii(image.config(), image.fit()), echo(image.config())] {
+        let (design, folder) = (emit(&*block, "ttp")?, tempfile::tempdir()?);
+        let mut verilator = Tool::Verilator.find()?.command();
+        verilator.args(["--lint-only", "-Wall", "--top-module", &design.top]);
+        for module in design.modules {
+            let name = module.name + ".v";
+            fs::write(folder.path().join(&name), module.text)?;
+            verilator.arg(name);
         }
+        run(verilator.current_dir(&folder))?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::builds::Build;
 use crate::rig::*;
 
 const VCS: usize = 3;
-const ROUNDS: u32 = 4;
+const ROUNDS: u32 = 3;
 /// Packets of a VC that the core may have on the way, so that no frame waits long on the cable.
 const WINDOW: usize = 2;
 

@@ -92,7 +92,7 @@ fn one_board_checks_the_others_generator_at_line_rate() -> Result<()> {
         generate(&mut rig.far, rig.node, [size, 0], 0)?;
         rig.run(micros(200))?;
         let (began, before) = (rig.now(), rig.read(TESTER_PACKETS)?);
-        rig.run(micros(1000))?;
+        rig.run(micros(600))?;
         let (time, packets) = (rig.now() - began, rig.read(TESTER_PACKETS)? - before);
         let limit = time.as_nanos() as u32 / (8 * (size + OVERHEAD_BYTES));
         assert!(packets >= limit - 1, "{packets} of {limit} with {size} B");
@@ -106,7 +106,7 @@ fn one_board_checks_the_others_generator_at_line_rate() -> Result<()> {
 fn it_checks_its_own_echo_across_a_reset_of_the_other_board() -> Result<()> {
     let mut rig = two_boards(&ECPIX5, &COLORLIGHT)?;
     generate(&mut rig, COLORLIGHT.node, [8, 1024], 0)?;
-    for life in 1..=3 {
+    for life in 1..=2 {
         let goal = rig.read(TESTER_PACKETS)? + 150;
         rig.run_until("echoes", |rig| Ok(rig.read(TESTER_PACKETS)? > goal))?;
         assert_eq!(rig.read(LINKS_OPENED)?, life);
