@@ -28,6 +28,8 @@ jobs:
           micromamba-version: 2.9.0-0
           init-shell: none
       - uses: Swatinem/rust-cache@v2
+      - name: Let the host's tests make their private networks
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the checks
         run: .ci/run
       - name: Keep the synthesis logs
@@ -35,5 +37,5 @@ jobs:
         uses: actions/upload-artifact@v4
         with:
           name: synthesis-logs
-          path: build/synth/*.log
+          path: build/*/*.log
           if-no-files-found: ignore
