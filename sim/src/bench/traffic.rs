@@ -26,7 +26,7 @@ const LATENCY_BYTES: usize = 64;
 /// A core is tight if the shortest frame takes fewer cycles of the wire than this, as with `25g`.
 const TIGHT_CYCLES: f64 = 6.0;
 /// The payload size from which such a core is held to the goal.
-const TIGHT_FULL_RATE_BYTES: usize = 242;
+const TIGHT_FULL_RATE_BYTES: usize = 10;
 
 /// The cycles that a packet takes at the wire's limit.
 fn ideal_cycles(config: &Config, size: usize) -> f64 {

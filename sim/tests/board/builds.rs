@@ -14,7 +14,7 @@ use ttpgen_spec::registers::MAX_FRAME_AGE;
 pub const PHY_RESET: Duration = Duration::from_micros(20);
 /// In microseconds, for the boards and their peers.
 pub const FRAME_AGE: u32 = 100;
-pub const FIRST_TIMEOUT: u32 = 100;
+pub const FIRST_TIMEOUT: u32 = 128;
 
 pub static ECPIX5: LazyLock<Build> = LazyLock::new(|| Build::new("ecpix5", &[], choices(1)));
 pub static COLORLIGHT: LazyLock<Build> =

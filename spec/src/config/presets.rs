@@ -46,6 +46,8 @@ pub static PRESETS: &[Preset] = &[
             ("line_rate", "1 Gb/s"),
             ("max_links", "8"),
             ("replay_buffer", "16 KiB"),
+            // Frames stored whole at this rate can make an answer over 32 us late.
+            ("min_timeout", "128 us"),
             ("mac.adapter", "true"),
             ("mac.width", "8"),
             ("mac.clock", "125 MHz"),
