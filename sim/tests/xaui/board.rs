@@ -106,13 +106,10 @@ fn nothing_was_lost(pair: &mut Pair) {
 }
 
 fn holds_line_rate(pair: &mut Pair) {
-    const QUIET: [Register; 4] = [PHY_ERRORS, ADAPTER_RX_BAD, LLR_TX_REPLAY, TX_REPLAYS];
     let sample = |pair: &mut Pair| {
         [0, 1].map(|end| {
-            let quiet = QUIET.map(|register| read(pair.at(end), register));
             (
-                quiet,
-                read(pair, TESTER_BYTES),
+                read(pair.at(end), TESTER_BYTES) as usize,
                 pair.wire_bytes[end],
                 pair.now(),
             )
@@ -120,19 +117,16 @@ fn holds_line_rate(pair: &mut Pair) {
     };
     let before = sample(pair);
     pair.run(micros(300)).unwrap();
-    for (before, after) in before.into_iter().zip(sample(pair)) {
-        let gbps = |bytes: f64| 8.0 * bytes / (after.3 - before.3).as_nanos() as f64;
-        let (payload, wire) = (
-            gbps((after.1 - before.1).into()),
-            gbps((after.2 - before.2) as f64),
-        );
-        println!(
-            "{payload:.3} Gb/s of payload, {wire:.3} on the wire, {:?}",
-            before.0
-        );
+    for (end, (payload, wire, time)) in sample(pair).into_iter().enumerate() {
+        let (payload_before, wire_before, start) = before[end];
+        let gbps = |bytes: usize| 8.0 * bytes as f64 / (time - start).as_nanos() as f64;
+        let (payload, wire) = (gbps(payload - payload_before), gbps(wire - wire_before));
+        println!("{payload:.3} Gb/s of payload, {wire:.3} on the wire");
         // Data goes both ways, so the wire has an ACK for each packet too.
         assert!(payload > 8.2 && wire > 9.9);
-        assert_eq!(after.0, before.0);
+        for quiet in [PHY_ERRORS, ADAPTER_RX_BAD, LLR_TX_REPLAY, TX_REPLAYS] {
+            assert_eq!(read(pair.at(end), quiet), 0, "{}", quiet.name);
+        }
     }
     nothing_was_lost(pair);
     // The faster board inserts, and the slower one deletes.

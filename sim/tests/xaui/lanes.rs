@@ -187,6 +187,7 @@ fn each_domain_may_be_reset_alone_at_any_time() {
         bench.run(cycles);
         bench.reset(&[reset]);
         let seen = bench.send(&[]);
+        assert_eq!(seen.slips, 0, "{reset} at {cycles}");
         let mut rest = sent.iter();
         let in_order = seen
             .deframer

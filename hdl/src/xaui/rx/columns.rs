@@ -25,8 +25,8 @@ struct Marked {
 
 /// Turns lanes that are lined up into XGMII. Latency 3.
 ///
-/// Damage to a lane may show only as wrong disparity in its next groups. So an error in the column of a
-/// terminate character, or in the next, replaces that character too.
+/// Damage to a lane may show only as wrong disparity in its next groups, or may forge a terminate
+/// character. So that character becomes an error unless its column is sound and the next is idle.
 #[derive(Module, Default)]
 pub struct ColumnDecoder {
     pub clock: Signal<In, Domain>,
@@ -103,8 +103,14 @@ impl Logic for ColumnDecoder {
         }
 
         self.doubtful.next = bits::<2>(0)
-            .replace_bit(0, self.spoilt[0].q.val() || self.spoilt[1].q.val())
-            .replace_bit(1, self.spoilt[1].q.val() || self.spoilt[0].d.val());
+            .replace_bit(
+                0,
+                self.spoilt[0].q.val() || !self.second.q.val().idle.get_bits::<4>(4).all(),
+            )
+            .replace_bit(
+                1,
+                self.spoilt[1].q.val() || !self.first.q.val().idle.get_bits::<4>(0).all(),
+            );
         self.data.next = 0.into();
         for byte in 0..8 {
             self.character.next = self.second.q.val().data.get_bits::<8>(byte * 8);

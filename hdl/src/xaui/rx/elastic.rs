@@ -42,7 +42,7 @@ pub struct ElasticBuffer {
     is_high: Reg<Bit>,
     is_out_of_range: Reg<Bit>,
     /// A one is shifted in for each cycle since it was emptied, until the level shows that.
-    emptied: Reg<Bits<4>>,
+    emptied: Reg<Bits<5>>,
     is_running: Reg<Bit>,
     /// A one is shifted in for each cycle of running, until the first word reaches `older`.
     primed: Reg<Bits<3>>,
@@ -113,10 +113,11 @@ impl Logic for ElasticBuffer {
             self.emptied.d.next = 0.into();
             self.is_running.d.next = false;
             self.primed.d.next = 0.into();
-        } else if self.emptied.q.val().get_bit(3) && !self.is_low.q.val() {
+        } else if self.emptied.q.val().get_bit(4) && !self.is_low.q.val() {
             self.is_running.d.next = true;
         }
-        if !self.emptied.q.val().get_bit(0) {
+        comment!("Emptying takes two cycles, since in the first after reset the count is still 0.");
+        if !self.emptied.q.val().get_bit(1) {
             self.read_address.d.next = self.written.seen.val();
         } else if self.is_running.q.val() && !self.inserting.q.val() {
             self.read_address.d.next = self.read_address.q.val() + 1;
