@@ -35,13 +35,15 @@ enum Step {
 
 /// Starts one loop, a PLL or a receiver's clock recovery, and then the logic on its clock.
 ///
-/// Reset, and then lock, must each last a whole tick. It starts again if lock is lost, or after 128
-/// ticks without success.
+/// Reset, and then lock, must each last a whole tick. It starts again if lock is lost, or after 512
+/// ticks without success. The signal is only watched out of reset, since the reset may hide it.
 #[derive(Module, Default)]
 struct LoopStarter {
     pub clock: Signal<In, Domain>,
     pub tick: Signal<In, Bit>,
     pub allowed: Signal<In, Bit>,
+    /// The loop has something to lock to.
+    pub has_signal: Signal<In, Bit>,
     pub locked: Signal<In, Bit>,
     /// The logic does its job, so the loop has not locked to a wrong frequency.
     pub works: Signal<In, Bit>,
@@ -50,7 +52,12 @@ struct LoopStarter {
     step: Reg<Step>,
     /// What this step waits for has held since the last tick.
     steady: Reg<Bit>,
-    failed_ticks: Reg<Bits<8>>,
+    failed_ticks: Reg<Bits<10>>,
+    had_signal: Reg<Bit>,
+    /// This try has already been started again for a signal that appeared.
+    greeted: Reg<Bit>,
+    holds: Signal<Local, Bit>,
+    greets: Signal<Local, Bit>,
     resets_loop: Reg<Bit>,
     resets_logic: Reg<Bit>,
 }
@@ -77,6 +84,21 @@ impl Logic for LoopStarter {
             resets_loop,
             resets_logic
         );
+        dff_setup!(self, clock, had_signal, greeted);
+        self.holds.next = self.locked.val() && self.has_signal.val();
+        comment!(
+            "A loop that ran without a signal may have drifted. Once only, or it could go on for ever."
+        );
+        self.had_signal.d.next = self.has_signal.val();
+        self.greets.next = self.step.q.val() == Step::Locking
+            && self.has_signal.val()
+            && !self.had_signal.q.val()
+            && !self.greeted.q.val();
+        if self.greets.val() {
+            self.greeted.d.next = true;
+        } else if self.step.q.val() == Step::Running || self.failed_ticks.q.val().get_bit(9) {
+            self.greeted.d.next = false;
+        }
         if self.tick.val() {
             self.steady.d.next = true;
             self.failed_ticks.d.next = self.failed_ticks.q.val() + 1;
@@ -89,7 +111,7 @@ impl Logic for LoopStarter {
                 }
             }
             Step::Locking => {
-                if !self.locked.val() {
+                if !self.holds.val() {
                     self.steady.d.next = false;
                 } else if self.tick.val() && self.steady.q.val() {
                     self.step.d.next = Step::Running;
@@ -102,8 +124,9 @@ impl Logic for LoopStarter {
             }
         }
         if !self.allowed.val()
-            || self.failed_ticks.q.val().get_bit(7)
-            || (self.step.q.val() == Step::Running && !self.locked.val())
+            || self.greets.val()
+            || self.failed_ticks.q.val().get_bit(9)
+            || (self.step.q.val() == Step::Running && !self.holds.val())
         {
             self.step.d.next = Step::Reset;
             self.steady.d.next = false;
@@ -166,6 +189,7 @@ impl Logic for SerdesStarter {
         self.pll.tick.next = self.tick.q.val();
         self.pll.allowed.next = !self.resets_dual.q.val();
         self.pll.locked.next = !self.pll_unlocked.settled.val().any();
+        self.pll.has_signal.next = true;
         self.pll.works.next = true;
         self.serdes.dual_reset.next = self.resets_dual.q.val();
         self.serdes.pll_reset.next = self.pll.loop_reset.val();
@@ -176,8 +200,8 @@ impl Logic for SerdesStarter {
         for lane in 0..LANES {
             clock!(self, clock, receiver[lane]);
             self.receiver[lane].tick.next = self.tick.q.val();
-            self.receiver[lane].allowed.next =
-                !self.pll.logic_reset.val() && !self.no_signal.settled.val().get_bit(lane);
+            self.receiver[lane].allowed.next = !self.pll.logic_reset.val();
+            self.receiver[lane].has_signal.next = self.has_signal.val().get_bit(lane);
             self.receiver[lane].locked.next = !self.cdr_unlocked.settled.val().get_bit(lane);
             self.receiver[lane].works.next = self.in_sync.val().get_bit(lane);
             self.serdes.cdr_reset.next = self

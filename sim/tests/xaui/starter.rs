@@ -46,7 +46,7 @@ fn start(inputs: &[(&str, u64)]) -> Part {
 
 #[test]
 fn resets_fall_in_order_and_each_lasts_a_tick() {
-    let seen = watch(&start(&[]), 300);
+    let seen = watch(&start(&[]), 600);
     let order = [
         [1, 1, 1, ALL, ALL],
         [0, 1, 1, ALL, ALL],
@@ -63,7 +63,7 @@ fn resets_fall_in_order_and_each_lasts_a_tick() {
 fn a_pll_that_does_not_lock_is_tried_again_and_holds_all_else() {
     for pll in [1, 2] {
         let part = start(&[("serdes_pll_unlocked", pll)]);
-        let seen = states(&part, 280);
+        let seen = states(&part, 1050);
         assert!(seen.iter().all(|state| state[2..] == [1, ALL, ALL]));
         assert_eq!(seen.iter().filter(|state| state[1] == 0).count(), 3);
         part.set("serdes_pll_unlocked", 0_u64);
@@ -75,8 +75,23 @@ fn a_pll_that_does_not_lock_is_tried_again_and_holds_all_else() {
 fn a_missing_lane_holds_neither_the_transmitters_nor_other_lanes() {
     let part = start(&[("serdes_no_signal", 4)]);
     watch(&part, 10);
-    assert_eq!(states(&part, 150), [[0, 0, 0, 4, 4]]);
+    assert_eq!(states(&part, 150), [[0, 0, 0, 0, 4]]);
     assert_eq!(part.get("has_signal"), ALL - 4);
+    part.set("serdes_no_signal", 0_u64);
+    assert_eq!(
+        states(&part, 10)[1..],
+        [[0, 0, 0, 4, 4], [0, 0, 0, 0, 4], [0; 5]]
+    );
+}
+
+#[test]
+fn a_receiver_whose_reset_hides_the_signal_still_starts() {
+    let part = start(&[]);
+    for _ in 0..20 * TICK {
+        part.set("serdes_no_signal", part.get("serdes_cdr_reset"));
+        part.tick();
+    }
+    assert_eq!(resets(&part), [0; 5]);
 }
 
 #[test]
@@ -84,7 +99,7 @@ fn a_receiver_without_lock_or_without_commas_is_tried_again() {
     for input in [("serdes_cdr_unlocked", 2), ("in_sync", ALL - 2)] {
         let part = start(&[input]);
         watch(&part, 10);
-        let seen = states(&part, 280);
+        let seen = states(&part, 1050);
         assert_eq!(
             seen.iter()
                 .filter(|&&state| state == [0, 0, 0, 2, 2])

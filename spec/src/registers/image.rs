@@ -28,6 +28,7 @@ page! {
     /// Bit 3: it has more to send. Bit 4: it has found an error since it was switched on.
     3 image_status: Read, 5, zero;
     /// On RGMII, the PHY's in-band status: link (0), speed (2:1, 2 for 1000 Mb/s) and full duplex (3).
+    /// On XAUI, how far the PLLs and each lane have come.
     4 phy_status: Read, 16, zero;
     /// Turns the core's frames round before the MAC adapter, and drops those from the cable.
     5 loopback: ReadWrite, 1, zero;

@@ -45,7 +45,6 @@ pub struct Table {
     compare: Compare,
     decide: Decide,
     access: Signal<Local, Access>,
-
     clash: Signal<Local, Bit>,
     stored: Reg<Bit>,
     forwarded: Reg<Bit>,
@@ -94,7 +93,6 @@ impl Logic for Table {
         );
 
         comment!("Read.");
-
         self.clash.next = self.requests.data.val().found
             && self.comparing.q.val().found
             && self.comparing.q.val().slot == self.requests.data.val().slot;

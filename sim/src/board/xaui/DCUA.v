@@ -29,7 +29,8 @@ module dcua_channel (
 
     int cycles = 0;
     bit upset = 0;
-    assign no_signal = !line_has_signal;
+    // The reset may take in the detector too.
+    assign no_signal = !line_has_signal || cdr_reset;
     assign unlocked = cycles < LOCK_CYCLES || upset;
     assign rx_clk = line_clk && !cdr_reset;
 
