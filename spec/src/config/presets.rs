@@ -48,6 +48,8 @@ pub static PRESETS: &[Preset] = &[
             ("replay_buffer", "16 KiB"),
             // Frames stored whole at this rate can make an answer over 32 us late.
             ("min_timeout", "128 us"),
+            // Room for LLR, whose timers are ten times those of 10G.
+            ("max_frame_age", "4 ms"),
             ("mac.adapter", "true"),
             ("mac.width", "8"),
             ("mac.clock", "125 MHz"),

@@ -95,3 +95,10 @@ fn a_core_refuses_the_keys_of_the_link_layer_alone() {
         Config::from_settings("10g", &["top=link", "link.llr=true", setting]).unwrap();
     }
 }
+
+#[test]
+fn every_preset_takes_the_link_layer_as_it_is() {
+    for preset in crate::config::PRESETS {
+        Config::from_settings(preset.name, &["link.llr=true", "link.cbfc=true"]).unwrap();
+    }
+}
