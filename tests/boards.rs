@@ -81,7 +81,9 @@ fn a_wrong_board_file_is_refused_with_its_place() {
     ] {
         assert!(good.contains(old), "{old}");
         scratch.write("bad.toml", good.replace(old, new));
-        transcript += &scratch.fail("build --board bad.toml --sources-only");
+        let error = scratch.fail("build --board bad.toml --sources-only");
+        assert_eq!(scratch.fail("boards bad.toml"), error);
+        transcript += &error;
     }
     for arguments in [
         "--board ecpix",
@@ -102,6 +104,7 @@ fn a_service_takes_the_place_of_the_echo() {
     let echo = scratch.read("out/sources/ttp_echo.v");
     scratch.write("mine.v", echo.replace("ttp_echo", "mine"));
     scratch.write("sizes.vh", "");
+    scratch.write("out/image.bit", "stale");
     scratch
         .succeed("build --board ecpix5 --sources-only -o out --service sizes.vh --service mine.v");
     assert!(
@@ -116,6 +119,7 @@ fn a_service_takes_the_place_of_the_echo() {
     );
     assert!(scratch.path("out/sources/service/sizes.vh").exists());
     assert!(!scratch.path("out/sources/ttp_echo.v").exists());
+    assert!(!scratch.path("out/image.bit").exists());
 
     scratch.write("a;b.v", "");
     scratch.write("other.v", &echo);
@@ -125,6 +129,7 @@ fn a_service_takes_the_place_of_the_echo() {
         "absent.v",
         "sizes.vh",
         "mine.v --service-top a;b",
+        "out/sources/service/mine.v -o out",
     ]
     .map(|service| scratch.fail(&format!("build --board ecpix5 --service {service}")));
     insta::assert_snapshot!(transcript.concat());

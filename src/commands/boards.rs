@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use ttpgen_fpga::Board;
+use ttpgen_fpga::{Board, Choices, Image};
+use ttpgen_spec::config::Sources;
 
 use crate::output;
 
@@ -31,11 +32,11 @@ impl Args {
         let boards = match self.board.as_deref() {
             Some(name) => match Board::built_in_file(name).filter(|_| !self.json) {
                 Some(file) => return output::print(file.trim_end()),
-                None => vec![Board::find(name)?],
+                None => vec![checked(Board::find(name)?)?],
             },
             None => Board::built_in()?,
         };
-        let rows: Vec<_> = boards.into_iter().map(row).collect::<Result<_>>()?;
+        let rows: Vec<_> = boards.into_iter().map(row).collect();
         if self.json {
             return output::json(&rows);
         }
@@ -55,16 +56,22 @@ impl Args {
     }
 }
 
-fn row(board: Board) -> Result<Row> {
-    board.config(&Default::default())?;
-    Ok(Row {
+fn row(board: Board) -> Row {
+    Row {
         part: board.chip.to_string(),
         port: board.phy.to_string(),
         name: board.name,
         description: board.description,
         experimental: board.experimental,
         rework: board.rework,
-    })
+    }
+}
+
+/// Some faults, such as a clock out of reach, show only when an image is made.
+fn checked(board: Board) -> Result<Board> {
+    let config = board.config(&Sources::default())?;
+    Image::new(&board, &config, &Choices::default())?;
+    Ok(board)
 }
 
 /// Says what stands between an image and a working board.

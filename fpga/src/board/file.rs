@@ -21,7 +21,7 @@ const PACKAGES: &[&str] = &[
     "CSFBGA285",
     "TQFP144",
 ];
-/// The first is the default.
+/// The first is the default, and the last is only for clocks.
 const IO_STANDARDS: &[&str] = &[
     "LVCMOS33", "LVCMOS25", "LVCMOS18", "LVCMOS15", "LVCMOS12", "LVTTL33", "LVDS",
 ];
@@ -199,8 +199,10 @@ fn or<T>(cell: Option<Cell>, default: T, parse: impl Fn(&Cell) -> Result<T>) -> 
 }
 
 fn io_standard(sheet: &mut Sheet, key: &'static str) -> Result<String> {
+    let is_clock = matches!(key, "clock.io" | "xaui.io");
+    let allowed = &IO_STANDARDS[..IO_STANDARDS.len() - usize::from(!is_clock)];
     or(sheet.take(key), IO_STANDARDS[0].to_owned(), |cell| {
-        cell.choice(IO_STANDARDS)
+        cell.choice(allowed)
     })
 }
 

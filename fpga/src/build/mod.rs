@@ -70,10 +70,6 @@ impl Job<'_> {
         seeds: RangeInclusive<u32>,
         progress: impl Fn(&str),
     ) -> Result<BuildReport> {
-        // An earlier build must not be loaded for this one, should this one fail.
-        for stale in [BITSTREAM, REPORT] {
-            fs::remove_file(self.dir.join(stale)).ok();
-        }
         let (yosys, nextpnr, ecppack) = (
             Tool::Yosys.find()?,
             Tool::Nextpnr.find()?,
@@ -192,6 +188,13 @@ impl Job<'_> {
             tool.command().current_dir(self.dir).args(arguments),
             &self.dir.join(log),
         )
+    }
+}
+
+/// An earlier build must not be loaded in place of one that fails, or that has other sources.
+pub(crate) fn forget(dir: &Path) {
+    for stale in [BITSTREAM, REPORT] {
+        fs::remove_file(dir.join(stale)).ok();
     }
 }
 

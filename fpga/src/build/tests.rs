@@ -27,6 +27,7 @@ fn build(dir: &TempDir, body: &str, mhz: u32) -> Result<BuildReport> {
     ] {
         fs::write(sources.join(name), text)?;
     }
+    forget(dir.path());
     let job = Job {
         board: &Board::find("colorlight-i9")?,
         top: "top",

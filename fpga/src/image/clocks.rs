@@ -99,7 +99,7 @@ pub fn plan(oscillator: Clock, wanted: &[Clock]) -> Result<Vec<Pll>> {
         let wanted: Vec<_> = wanted.iter().map(|clock| Unit::Frequency.format(clock.hz)).collect();
         format!(
             "the PLLs cannot make exactly {} from the board's {}\n  \
-             remedy: set `clock` to a round multiple or fraction of the oscillator, or check `clock.frequency`",
+             remedy: check `clock.frequency`; the core's `clock` can be changed to suit it, but not the MAC's",
             wanted.join(" and "),
             Unit::Frequency.format(oscillator.hz)
         )

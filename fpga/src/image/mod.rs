@@ -153,8 +153,13 @@ impl Image {
         design
     }
 
-    /// Writes `dir/sources`: the Verilog, the constraints and Yosys's script.
+    /// Writes `dir/sources`: the Verilog, the constraints and Yosys's script. An earlier build's
+    /// bitstream and report are removed.
     pub fn write_sources(&self, dir: &Path) -> Result<()> {
+        let sources = dir.join("sources");
+        self.service
+            .iter()
+            .try_for_each(|service| service.keep_out_of(&sources))?;
         let (design, top) = (&self.design, &self.design.top);
         let modules = design.modules.iter();
         let mut files: Files = modules
@@ -171,7 +176,9 @@ impl Image {
             (format!("{top}.ys"), Script { design, service }.render()?),
             (format!("{top}.toml"), self.config.to_toml()),
         ]);
-        write_folder(&dir.join("sources"), &files, InTheWay::Refuse).map(drop)
+        write_folder(&sources, &files, InTheWay::Refuse)?;
+        crate::build::forget(dir);
+        Ok(())
     }
 
     pub(crate) fn top(&self) -> &str {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ttpgen_gen::Files;
 
 const MOST_BYTES: u64 = 16 << 20;
@@ -16,6 +16,7 @@ pub struct Service {
     pub(crate) top: String,
     /// By their bare names.
     pub(crate) files: Files,
+    paths: Vec<PathBuf>,
 }
 
 impl Service {
@@ -47,7 +48,20 @@ impl Service {
         Ok(Self {
             top: top.into_owned(),
             files,
+            paths: paths.to_vec(),
         })
+    }
+
+    /// Refuses files in a folder that builds replace.
+    pub(crate) fn keep_out_of(&self, folder: &Path) -> Result<()> {
+        let is_inside = |path: &&PathBuf| matches!((path.canonicalize(), folder.canonicalize()), (Ok(path), Ok(folder)) if path.starts_with(&folder));
+        match self.paths.iter().find(is_inside) {
+            Some(path) => bail!(
+                "{} is in a folder that each build replaces\n  remedy: move it elsewhere first",
+                path.display()
+            ),
+            None => Ok(()),
+        }
     }
 }
 

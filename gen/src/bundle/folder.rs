@@ -140,7 +140,7 @@ fn refusal(dir: &Path, blocking: &[&str], recorded: &BTreeMap<String, String>) -
     if blocking.len() > LISTED {
         text += &format!("\n  and {} more", blocking.len() - LISTED);
     }
-    text + "\n  remedy: move them away, name another folder, or let `generate --force` overwrite them"
+    text + "\n  remedy: move them away, or name another folder; `generate` can also overwrite them, with --force"
 }
 
 fn fill(dir: &Path, files: &[(&str, &str)]) -> io::Result<()> {
