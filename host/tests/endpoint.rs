@@ -136,7 +136,7 @@ fn the_commands_notice_an_echo_that_changes_or_keeps_data() {
         interval: Duration::ZERO,
         patience,
     };
-    let ping = |one: &Endpoint| ping::run(one, TO_TWO, plan, |_| Ok(()))?.require_all();
+    let ping = |one: &Endpoint| ping::run(one, TO_TWO, plan, |_| Ok(true))?.require_all();
     assert!(against_a_faulty_echo(change, ping).contains("other bytes"));
     assert!(!copy.exists());
 }

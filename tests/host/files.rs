@@ -105,7 +105,7 @@ fn mistakes_are_explained_and_cost_no_file() {
         ("host ping --socket wire --size 8", "16 to 1024 bytes"),
         (
             "host ping --socket wire --give-up 1ms",
-            "give_up must be at least",
+            "--give-up must be at least 1s",
         ),
         (
             "host send sent --socket wire --to 9 --give-up 1s",
@@ -122,7 +122,25 @@ fn mistakes_are_explained_and_cost_no_file() {
             "host recv -o absent/copy --socket wire",
             "cannot write absent/copy",
         ),
-        ("host stats --uart absent", "there is no absent"),
+        ("host recv -o absent/ --socket wire", "it names a folder"),
+        (
+            "sim serve --socket other --config sent --pcap ./sent",
+            "both the configuration and the capture",
+        ),
+        (
+            "sim serve --socket other --board sent --pcap sent",
+            "both the board file and the capture",
+        ),
+        (
+            "sim serve --socket other --board ecpix5 --service sent --pcap sent",
+            "both the service and the capture",
+        ),
+        // The socket is tried last before the build, so this must be found before it.
+        (
+            "sim serve --socket taken --pcap absent/frames",
+            "cannot write absent/frames",
+        ),
+        ("host stats --uart absent", "sim serve --uart absent"),
         ("host stats --uart sent", "not a serial port"),
     ] {
         assert_says(&scratch.fail(line), words);

@@ -68,4 +68,12 @@ fn an_interface_that_cannot_be_used_is_explained() {
     assert_says(&fail("host ping -i far"), "MTU of 1000");
     network.ip("link set dev far down").unwrap();
     assert_says(&fail("host ping -i far"), "far is down");
+    assert_says(
+        &fail("host ping -i near -c 1 --give-up 1s"),
+        "near has no carrier",
+    );
+    let echo = Running::ready(inside(&network, &scratch, "host recv --echo -i near"));
+    network.ip("link set dev near down").unwrap();
+    network.ip("link delete dev near").unwrap();
+    assert_says(&echo.end(1), "near has been removed");
 }

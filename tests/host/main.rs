@@ -4,5 +4,6 @@
 mod common;
 mod files;
 mod interfaces;
+mod mishaps;
 mod served;
 mod support;

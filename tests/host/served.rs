@@ -45,6 +45,10 @@ fn a_served_core_answers_every_command() {
     );
     assert_eq!(all["plain_first_id"], 2, "a half-typed line must not act");
     assert_says(&stats(""), "\nCounters\n  rx_frames ");
+    assert_says(
+        &scratch.fail("host stats --uart console loopback=1"),
+        "has no loopback",
+    );
     assert_eq!(stats("plain_first_id=0x2a"), "");
     assert_eq!(
         json(&stats("plain_first_id vcs --json")).to_string(),

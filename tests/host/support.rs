@@ -70,6 +70,12 @@ impl Running {
         text
     }
 
+    /// The same, but it must end by itself while its input is open and idle.
+    pub fn end_unprompted(mut self, status: i32) -> String {
+        let _input = self.child.stdin.take();
+        self.end(status)
+    }
+
     pub fn stop(self) -> String {
         self.signal(Signal::TERM).end(0)
     }

@@ -22,6 +22,9 @@ const NEEDED_MTU: usize = HEADER_BYTES + MAX_PAYLOAD_BYTES - libc::ETH_HLEN as u
 pub struct RawSocket {
     socket: OwnedFd,
     interface: String,
+    index: c_int,
+    /// The interface went down, and nothing has been sent since.
+    seems_down: bool,
     slots: Vec<u8>,
     _claim: Option<UnixDatagram>,
 }
@@ -43,14 +46,48 @@ impl RawSocket {
         Ok(Self {
             socket,
             interface: interface.to_owned(),
+            index,
+            seems_down: false,
             slots: vec![0; BATCH_FRAMES * SLOT_BYTES],
             _claim: claim(&index.to_string(), address, interface)?,
         })
     }
 
+    /// What may keep `interface` from hearing a peer, though it can be opened.
+    #[doc(hidden)]
+    pub fn doubt(interface: &str) -> Option<String> {
+        let any = UnixDatagram::unbound().ok()?;
+        let answer = interface_request(any.as_fd(), interface, libc::SIOCGIFFLAGS as _, 0).ok()?;
+        // SAFETY: the request fills this member.
+        if c_int::from(unsafe { answer.ifr_ifru.ifru_flags }) & libc::IFF_RUNNING == 0 {
+            return Some(format!(
+                "{interface} has no carrier; check the cable, and its far end"
+            ));
+        }
+        let bridge =
+            std::fs::read_link(format!("/sys/class/net/{interface}/brport/bridge")).ok()?;
+        let bridge = bridge.file_name()?.display();
+        Some(format!(
+            "{interface} is a port of a bridge, which takes its frames; use --interface {bridge}"
+        ))
+    }
+
+    fn is_removed(&self) -> bool {
+        let mut name = [0; libc::IFNAMSIZ];
+        // SAFETY: the buffer holds the longest name.
+        let found = unsafe { libc::if_indextoname(self.index as _, name.as_mut_ptr()) };
+        found.is_null() && io::Error::last_os_error().raw_os_error() == Some(libc::ENXIO)
+    }
+
     /// A full queue, or an interface that is down for now, only loses frames.
-    fn excuse(&self, cause: io::Error) -> Result<(), Error> {
+    fn excuse(&mut self, cause: io::Error) -> Result<(), Error> {
+        // Linux tells a socket when its interface goes down, but not when it is then removed.
+        self.seems_down |= matches!(cause.raw_os_error(), Some(libc::ENETDOWN | libc::ENXIO));
         match cause.raw_os_error() {
+            _ if self.seems_down && self.is_removed() => Err(Error::Carrier(format!(
+                "{} has been removed\n  remedy: run the command again once it is back",
+                self.interface
+            ))),
             Some(libc::EAGAIN | libc::EINTR | libc::ENOBUFS | libc::ENETDOWN) => Ok(()),
             _ => Err(Error::carrier(
                 &format!("{} has failed", self.interface),
@@ -86,7 +123,7 @@ impl Carrier for RawSocket {
             let (socket, count) = (self.socket.as_raw_fd(), rest.len() as _);
             // SAFETY: each header points at one frame, which is only read, and all outlive the call.
             match check(unsafe { libc::sendmmsg(socket, rest.as_mut_ptr(), count, 0) }) {
-                Ok(sent) => rest = &mut rest[sent as usize..],
+                Ok(sent) => (rest, self.seems_down) = (&mut rest[sent as usize..], false),
                 Err(cause) => return self.excuse(cause),
             }
         }

@@ -1,5 +1,6 @@
 //! A Unix socket in QEMU's stream format: each frame follows its length, in 4 big-endian bytes.
 
+use std::fs::Metadata;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
@@ -96,31 +97,46 @@ fn unless_busy(cause: io::Error) -> io::Result<()> {
 pub struct UnixSocket {
     path: PathBuf,
     stream: Option<FrameStream>,
-    _claim: Option<UnixDatagram>,
+    address: u64,
+    claim: Option<UnixDatagram>,
 }
 
 impl UnixSocket {
     /// Connects to the server at `path`, for an endpoint with this MAC address.
     pub fn connect(path: &Path, address: u64) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        let connect = || {
-            Ok((
-                FrameStream::new(UnixStream::connect(path)?)?,
-                path.metadata()?,
-            ))
-        };
-        let (stream, file) = connect().map_err(|cause: io::Error| match cause.kind() {
+        let name = path.display();
+        let (stream, file) = dial(path).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound | ErrorKind::ConnectionRefused => Error::Carrier(format!(
                 "nothing listens at {name}\n  remedy: start `ttpgen sim serve --socket {name}`, and wait until it is ready"
             )),
             _ => Error::carrier(&format!("cannot connect to {name}"), cause),
         })?;
-        Ok(Self {
+        let mut socket = Self {
             path: path.to_owned(),
-            stream: Some(stream),
-            _claim: claim(&format!("{}.{}", file.dev(), file.ino()), address, &name)?,
-        })
+            stream: None,
+            address,
+            claim: None,
+        };
+        socket.attach(stream, &file)?;
+        Ok(socket)
     }
+
+    /// Each server has a file of its own, so the address is claimed anew.
+    fn attach(&mut self, stream: FrameStream, file: &Metadata) -> Result<(), Error> {
+        let wire = format!("{}.{}", file.dev(), file.ino());
+        // The new file may have the old one's number.
+        drop(self.claim.take());
+        self.claim = claim(&wire, self.address, &self.path.display().to_string())?;
+        self.stream = Some(stream);
+        Ok(())
+    }
+}
+
+fn dial(path: &Path) -> io::Result<(FrameStream, Metadata)> {
+    Ok((
+        FrameStream::new(UnixStream::connect(path)?)?,
+        path.metadata()?,
+    ))
 }
 
 impl Carrier for UnixSocket {
@@ -135,9 +151,9 @@ impl Carrier for UnixSocket {
             }
             Some(Err(_)) => self.stream = None,
             None => {
-                self.stream = UnixStream::connect(&self.path)
-                    .and_then(FrameStream::new)
-                    .ok()
+                if let Ok((stream, file)) = dial(&self.path) {
+                    self.attach(stream, &file)?;
+                }
             }
         }
         Ok(())

@@ -89,6 +89,10 @@ impl Endpoint {
         self.act(|engine| engine.counters())
     }
 
+    pub(crate) fn stop_flag(&self) -> Arc<AtomicBool> {
+        self.stop.clone()
+    }
+
     pub(crate) fn act<T>(&self, action: impl FnOnce(&mut Engine) -> T) -> T {
         let mut state = self.common.lock();
         let outcome = action(&mut state.engine);

@@ -165,6 +165,10 @@ impl Engine {
         self.shared.counters
     }
 
+    pub(crate) fn keep_idle_links(&mut self) {
+        self.shared.settings.idle_close = Duration::ZERO;
+    }
+
     pub(crate) fn is_stirred(&self) -> bool {
         self.stirred
     }

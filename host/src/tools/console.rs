@@ -32,7 +32,7 @@ impl Console {
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
         let port = match rustix::fs::open(path, flags, Mode::empty()) {
             Err(Errno::NOENT) => bail!(
-                "there is no {name}\n  remedy: plug the board in, and look in /dev/serial/by-id"
+                "there is no {name}\n  remedy: plug the board in, and look in /dev/serial/by-id; or start `ttpgen sim serve --uart {name}`, and wait until it is ready"
             ),
             Err(Errno::ACCESS) => bail!(
                 "you may not open {name}\n  remedy: `sudo usermod -aG dialout $USER`, then log in again"

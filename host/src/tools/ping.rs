@@ -37,12 +37,12 @@ pub struct Report {
     last_failure: Option<String>,
 }
 
-/// Gives `show` a line for each packet.
+/// Gives `show` a line for each packet, and stops when it says that nobody reads them.
 pub fn run(
     endpoint: &Endpoint,
     link: Link,
     plan: Plan,
-    mut show: impl FnMut(String) -> Result<()>,
+    mut show: impl FnMut(String) -> Result<bool>,
 ) -> Result<Report> {
     let Plan {
         bytes, patience, ..
@@ -83,7 +83,9 @@ pub fn run(
             }
         };
         report.sent = number;
-        show(format!("{number}: {line}"))?;
+        if !show(format!("{number}: {line}"))? {
+            break;
+        }
         pause = plan.interval.saturating_sub(start.elapsed());
     }
     Ok(report)

@@ -10,7 +10,10 @@ use serde::Serialize;
 use super::note::{Kind, Note};
 use super::records::{Decoder, Tally};
 use crate::files::Output;
-use crate::{Counters, Endpoint, Engine, Error, EventKind, Incoming, Link, VCS};
+use crate::{Counters, Endpoint, Engine, Error, EventKind, Incoming, Link, Piece, VCS};
+
+const BUSY: &str = "it is busy with another file";
+const UNWELCOME: &str = "it waits for a file from another node";
 
 /// A file that has been stored.
 #[derive(Debug, Serialize)]
@@ -31,16 +34,26 @@ pub struct Receiver<'a> {
 struct Inbox<'a> {
     endpoint: &'a Endpoint,
     waiting: VecDeque<Incoming>,
+    warn: fn(String),
 }
 
 impl<'a> Receiver<'a> {
-    /// Fails now if `path` cannot be written.
-    pub fn new(endpoint: &'a Endpoint, path: &Path, from: Option<u32>) -> Result<Self> {
+    /// Fails now if `path` cannot be written. `warn` is told of data that is dropped.
+    pub fn new(
+        endpoint: &'a Endpoint,
+        path: &Path,
+        from: Option<u32>,
+        warn: fn(String),
+    ) -> Result<Self> {
         let waiting = VecDeque::new();
         Ok(Self {
-            inbox: Inbox { endpoint, waiting },
+            inbox: Inbox {
+                endpoint,
+                waiting,
+                warn,
+            },
             from,
-            output: Output::create(path)?,
+            output: Output::stopping_on(path, endpoint.stop_flag())?,
         })
     }
 
@@ -64,64 +77,69 @@ impl<'a> Receiver<'a> {
         Ok(Report::new(endpoint, link, &decoder.tally))
     }
 
-    /// Takes the payloads of the first link that has any, until that link is closed in order.
+    /// Takes the payloads of the first link that has any, until the sender closes it in order.
     pub fn take_raw(mut self) -> Result<Report> {
-        let (mut sender, mut tally) = (None, Tally::default());
+        // A close of our own would look like the end of the file.
+        self.inbox.endpoint.act(Engine::keep_idle_links);
+        let Piece { link, data, .. } = self.await_bare_piece()?;
+        let mut tally = Tally::default();
+        tally.add(&data);
+        self.output.write(&data)?;
         loop {
-            match self.inbox.next()? {
-                Incoming::Piece(piece) if sender.is_some_and(|link| link != piece.link) => {}
-                Incoming::Piece(piece) if self.is_welcome(piece.link) => {
-                    sender = Some(piece.link);
+            match self.inbox.next_of(link)? {
+                Incoming::Piece(piece) => {
                     tally.add(&piece.data);
                     self.output.write(&piece.data)?;
                 }
-                Incoming::Event(event) if sender == Some(event.link) => {
-                    if event.kind != EventKind::Closed {
-                        bail!("{}: {event}", broke_off(event.link, &tally));
-                    }
-                    self.output.finish()?;
-                    return Ok(Report::new(self.inbox.endpoint, event.link, &tally));
-                }
-                _ => {}
+                Incoming::Event(event) if event.kind == EventKind::Closed => break,
+                Incoming::Event(event) => bail!("{}: {event}", broke_off(link, &tally)),
             }
         }
+        self.output.finish()?;
+        Ok(Report::new(self.inbox.endpoint, link, &tally))
     }
 
     fn is_welcome(&self, link: Link) -> bool {
         self.from.is_none_or(|node| node == link.node)
     }
 
-    fn await_offer(&mut self) -> Result<(Link, u64)> {
+    fn await_bare_piece(&mut self) -> Result<Piece> {
         loop {
-            let incoming = self.inbox.next()?;
-            let (link, Some(offer)) = (incoming.link(), offer_in(&incoming)) else {
+            let Incoming::Piece(piece) = self.inbox.next()? else {
                 continue;
             };
-            let reason = match offer.kind {
-                _ if !self.is_welcome(link) => "it waits for a file from another node",
-                Kind::OfferFile => return Ok((link, offer.tag)),
-                Kind::OfferEcho => "it stores a file and returns nothing, so leave out -o",
-                _ => "it waits for a file; a benchmark needs `recv --discard` or `recv --echo`",
+            let reason = match Note::parse(&piece.data) {
+                _ if !self.is_welcome(piece.link) => UNWELCOME,
+                None if piece.first_of_life => return Ok(piece),
+                _ => "it waits for bare packets, so use `send --raw`",
             };
-            answer(self.inbox.endpoint, link, Kind::Refused, offer.tag, reason);
+            self.inbox.turn_away(&piece, reason);
+        }
+    }
+
+    fn await_offer(&mut self) -> Result<(Link, u64)> {
+        loop {
+            let Incoming::Piece(piece) = self.inbox.next()? else {
+                continue;
+            };
+            let reason = match Note::parse(&piece.data).map(|note| (note.kind, note.tag)) {
+                _ if !self.is_welcome(piece.link) => UNWELCOME,
+                Some((Kind::OfferFile, tag)) => return Ok((piece.link, tag)),
+                Some((Kind::OfferEcho, _)) => {
+                    "it stores a file and returns nothing, so leave out -o"
+                }
+                Some(_) => {
+                    "it waits for a file; a benchmark needs `recv --discard` or `recv --echo`"
+                }
+                None => "it takes bare packets only with --raw",
+            };
+            self.inbox.turn_away(&piece, reason);
         }
     }
 
     fn store(mut self, link: Link, decoder: &mut Decoder) -> Result<()> {
         while !decoder.is_whole() {
-            match self.inbox.next()? {
-                other if other.link() != link => {
-                    if let Some(Note { tag, .. }) = offer_in(&other) {
-                        let reason = "it is busy with another file";
-                        answer(
-                            self.inbox.endpoint,
-                            other.link(),
-                            Kind::Refused,
-                            tag,
-                            reason,
-                        );
-                    }
-                }
+            match self.inbox.next_of(link)? {
                 Incoming::Piece(piece) => {
                     decoder.feed(&piece.data, |data| self.output.write(data))?
                 }
@@ -133,6 +151,34 @@ impl<'a> Receiver<'a> {
 }
 
 impl Inbox<'_> {
+    /// An offer is refused. Bare data has been acknowledged already, so its link is aborted.
+    fn turn_away(&self, piece: &Piece, reason: &str) {
+        let link = piece.link;
+        match Note::parse(&piece.data) {
+            Some(note) if note.kind.is_offer() => {
+                answer(self.endpoint, link, Kind::Refused, note.tag, reason);
+            }
+            Some(_) => {}
+            None => {
+                self.endpoint.abort(link);
+                if piece.first_of_life {
+                    (self.warn)(format!("this end drops what {link} sends: {reason}"));
+                }
+            }
+        }
+    }
+
+    /// The next piece or event of one link. Other senders are turned away.
+    fn next_of(&mut self, link: Link) -> Result<Incoming, Error> {
+        loop {
+            match self.next()? {
+                incoming if incoming.link() == link => return Ok(incoming),
+                Incoming::Piece(piece) => self.turn_away(&piece, BUSY),
+                Incoming::Event(_) => {}
+            }
+        }
+    }
+
     /// The next piece or event of any VC.
     fn next(&mut self) -> Result<Incoming, Error> {
         if let Some(incoming) = self.waiting.pop_front() {

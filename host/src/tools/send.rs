@@ -3,6 +3,7 @@
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -13,10 +14,13 @@ use ttpgen_spec::header::MAX_PAYLOAD_BYTES;
 use super::note::{Kind, Note};
 use super::records::{self, Decoder, LENGTH_BYTES, Tally};
 use super::talk::{Job, Peer, Talk};
-use crate::files::{Output, cannot_read, ensure_distinct};
-use crate::{Counters, Endpoint, Link};
+use crate::carrier::await_input;
+use crate::files::{Output, cannot_read, ensure_distinct, open_input};
+use crate::{Counters, Endpoint, Engine, Link};
 
 const BLOCK_BYTES: usize = 64 * MAX_PAYLOAD_BYTES;
+/// How long an idle pipe may keep us from the link.
+const INPUT_GLANCE: Duration = Duration::from_millis(10);
 
 /// What becomes of the file.
 #[derive(Clone, Copy, Debug)]
@@ -39,6 +43,8 @@ pub struct Report {
     seconds: f64,
     megabits_per_second: f64,
     counters: Counters,
+    #[serde(skip)]
+    copy: Option<String>,
 }
 
 struct Sending<'a> {
@@ -62,7 +68,7 @@ pub fn run(
     mode: Mode,
     patience: Duration,
 ) -> Result<Report> {
-    let file = File::open(path).with_context(|| cannot_read(path))?;
+    let file = open_input(path)?;
     ensure!(
         !path.is_dir(),
         "{} is a folder\n  remedy: pack it with tar",
@@ -74,7 +80,13 @@ pub fn run(
         Mode::Raw => (None, None),
     };
     ensure_distinct(&[("input", Some(path)), ("output", output)])?;
-    let output = output.map(Output::create).transpose()?;
+    let copy = output.map(|path| path.display().to_string());
+    let create = |path| Output::stopping_on(path, endpoint.stop_flag());
+    let output = output.map(create).transpose()?;
+    if offer.is_none() {
+        // To `recv --raw`, a close is the end of the file.
+        endpoint.act(Engine::keep_idle_links);
+    }
 
     let talk = Talk {
         endpoint,
@@ -83,10 +95,12 @@ pub fn run(
     };
     let (tag, start) = (fastrand::u64(..), Instant::now());
     let peer = offer.map_or(Ok(Peer::Unknown), |offer| talk.offer(offer, tag))?;
-    ensure!(
-        peer != Peer::Unknown || offer.is_none(),
-        "{link} takes packets, but has answered nothing in {patience:?}: it is neither an echo nor `ttpgen host recv`\n  remedy: for a service of your own, use --raw"
-    );
+    if peer == Peer::Unknown && offer.is_some() {
+        endpoint.abort(link);
+        bail!(
+            "{link} takes packets, but has answered nothing in {patience:?}: it is neither an echo nor `ttpgen host recv`\n  remedy: for a service of your own, use --raw"
+        );
+    }
     let mut job = Sending {
         path,
         file,
@@ -116,10 +130,15 @@ pub fn run(
         seconds: time.as_secs_f64(),
         megabits_per_second: super::megabits_per_second(job.sent.bytes, time),
         counters: endpoint.counters(),
+        copy,
     })
 }
 
 impl Job for Sending<'_> {
+    fn is_ready(&self) -> Result<bool> {
+        Ok(self.ended || await_input([self.file.as_fd()], INPUT_GLANCE)?)
+    }
+
     fn fill(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
         if self.ended {
             return Ok(());
@@ -168,6 +187,10 @@ impl fmt::Display for Report {
         match self.peer {
             Peer::Receiver => writeln!(f, "Node {node:06x} has stored all {bytes} bytes."),
             Peer::Unknown => writeln!(f, "Node {node:06x} has acknowledged all {bytes} bytes."),
+            Peer::Echo if let Some(copy) = &self.copy => writeln!(
+                f,
+                "All {bytes} bytes came back intact from node {node:06x}, and are in {copy}."
+            ),
             Peer::Echo => writeln!(
                 f,
                 "All {bytes} bytes came back intact. Node {node:06x} is an echo, and keeps no copy."

@@ -39,7 +39,7 @@ impl FromStr for Request {
             .map_or((text, None), |(name, value)| (name, Some(value)));
         let register = Register::find(name).with_context(|| {
             format!(
-                "there is no register {name}; without a name, --json lists those that can be read"
+                "there is no register {name}; without a name, --json lists all but the link table's and those that are only written"
             )
         })?;
         let Some(value) = value else {
@@ -86,16 +86,36 @@ pub fn run(console: &mut Console, requests: &[Request]) -> Result<Report> {
     if requests.is_empty() {
         return read_all(console);
     }
+    let is_of_image = |register: &Register| image().any(|it| it.name == register.name);
+    if let Some(Register { name, .. }) = requests.iter().map(|it| it.register).find(is_of_image) {
+        ensure!(
+            console.read(IMAGE_MAGIC)? == (IMAGE_MAGIC.reset)(&Default::default()),
+            "this device is a core alone, and has no {name}\n  remedy: use a board's image, as `sim serve --board` does"
+        );
+    }
     let mut section = Section::default();
     for &Request { register, value } in requests {
         match value {
-            Some(value) => console.write(register, value)?,
+            Some(value) => write(console, register, value)?,
             None => section.values.push((register, console.read(register)?)),
         }
     }
     Ok(Report {
         sections: vec![section],
     })
+}
+
+/// A page that the device lacks takes any write, and reads as 0.
+fn write(console: &mut Console, register: Register, value: u32) -> Result<()> {
+    console.write(register, value)?;
+    let is_certain = all().chain(image()).any(|it| it.name == register.name);
+    let can_tell = value != 0 && register.access == Access::ReadWrite;
+    ensure!(
+        is_certain || !can_tell || console.read(register)? != 0,
+        "this device has no {}: it still reads as 0",
+        register.name
+    );
+    Ok(())
 }
 
 fn read_all(console: &mut Console) -> Result<Report> {

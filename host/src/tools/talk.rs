@@ -24,6 +24,10 @@ pub enum Peer {
 
 /// What a command streams, and what it does with what comes back.
 pub trait Job {
+    /// Waits a moment for [`Self::fill`] to have something, and says whether it has.
+    fn is_ready(&self) -> Result<bool> {
+        Ok(true)
+    }
     /// Appends more bytes to send, or none at the end.
     fn fill(&mut self, bytes: &mut Vec<u8>) -> Result<()>;
     fn take(&mut self, payload: &[u8]) -> Result<()>;
@@ -40,7 +44,12 @@ pub struct Talk<'a> {
 
 impl Talk<'_> {
     /// Sends an offer, and learns from the answer. What comes before that is from an earlier run.
+    /// A failure aborts the link, since a close would tell the peer that all went well.
     pub fn offer(&self, kind: Kind, tag: u64) -> Result<Peer> {
+        (self.ask(kind, tag)).inspect_err(|_| self.endpoint.abort(self.link))
+    }
+
+    fn ask(&self, kind: Kind, tag: u64) -> Result<Peer> {
         let Self { endpoint, link, .. } = *self;
         endpoint.send(link, &kind.packet(tag, ""))?;
         let mut last_sign = Instant::now();
@@ -79,13 +88,16 @@ impl Talk<'_> {
         let (mut arrived, mut last_sign) = (Vec::new(), Instant::now());
         let is_fatal = |incoming: &Incoming| matches!(incoming, Incoming::Event(event) if peer.is_hurt_by(event));
         loop {
-            if sent == bytes.len() && !ended {
+            let needs_more = sent == bytes.len() && !ended;
+            let is_starved = needs_more && !job.is_ready()?;
+            if needs_more && !is_starved {
                 bytes.clear();
                 job.fill(&mut bytes)?;
                 (sent, ended, last_sign) = (0, bytes.is_empty(), Instant::now());
             }
             let is_last_wait = ended && !job.awaits();
-            let step = self.endpoint.wait(GLANCE, |engine| {
+            let pause = if is_starved { Duration::ZERO } else { GLANCE };
+            let step = self.endpoint.wait(pause, |engine| {
                 arrived.extend(std::iter::from_fn(|| self.next(engine)));
                 // Events come first, so that nothing is sent into the link's next life.
                 let is_up = !arrived.iter().any(is_fatal);
@@ -110,7 +122,9 @@ impl Talk<'_> {
             match step {
                 Some((_, true)) => return Ok(()),
                 Some((taken, false)) => (sent, last_sign) = (sent + taken?, Instant::now()),
-                None if peer != Peer::Echo || self.is_sending() => last_sign = Instant::now(),
+                None if is_starved || peer != Peer::Echo || self.is_sending() => {
+                    last_sign = Instant::now()
+                }
                 None if last_sign.elapsed() < self.patience => {}
                 None => bail!(
                     "{} took everything, but has stopped returning it",

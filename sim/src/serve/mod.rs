@@ -8,15 +8,18 @@ mod socket;
 mod tap;
 mod terminal;
 
+use std::fs::File;
 use std::os::fd::BorrowedFd;
-use std::path::PathBuf;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use ttpgen_fpga::{Board, Choices};
 use ttpgen_host::carrier::{Batch, await_input};
 use ttpgen_spec::config::Config;
 
+use crate::files::{Output, cannot_write};
 use board::ServedBoard;
 use cable::Cable;
 pub use cable::Report;
@@ -55,6 +58,9 @@ trait Outlet {
     fn receive(&mut self, frames: &mut Batch) -> Result<()>;
     fn send(&mut self, frames: &Batch);
     fn handles(&self) -> Vec<BorrowedFd<'_>>;
+    fn take_warning(&mut self) -> Option<String> {
+        None
+    }
 }
 
 impl Options {
@@ -76,6 +82,7 @@ impl Options {
             "loss is {}, but must be from 0 to below 1\n  remedy: write one frame in a hundred as 0.01 or 1%",
             self.loss
         );
+        self.pcap.as_deref().map_or(Ok(()), check_writable)?;
         self.open().map(drop)
     }
 
@@ -85,6 +92,17 @@ impl Options {
             Attachment::Socket(path) => (Box::new(socket::Hub::open(path)?), terminal),
             Attachment::Tap(name) => (Box::new(tap::Tap::open(name)?), terminal),
         })
+    }
+}
+
+/// Changes nothing. A pipe is left alone, since its reader would take a trial for the end.
+fn check_writable(path: &Path) -> Result<()> {
+    match path.metadata() {
+        Err(_) => Output::create(path).map(drop),
+        Ok(file) if file.file_type().is_fifo() => Ok(()),
+        Ok(_) => {
+            (File::options().write(true).open(path).map(drop)).with_context(|| cannot_write(path))
+        }
     }
 }
 
@@ -132,7 +150,12 @@ impl Server {
     }
 
     /// Attaches the device, calls `ready`, and serves until `stop` is raised.
-    pub fn run(mut self, stop: &AtomicBool, ready: impl FnOnce()) -> Result<Report> {
+    pub fn run(
+        mut self,
+        stop: &AtomicBool,
+        ready: impl FnOnce(),
+        warn: fn(String),
+    ) -> Result<Report> {
         let (mut outlet, mut terminal) = self.options.open()?;
         let mut cable = Cable::new(&self.options, self.address)?;
         let (device, pacer) = (self.device.as_mut(), &mut self.pacer);
@@ -141,6 +164,7 @@ impl Server {
         while !stop.load(Ordering::Relaxed) {
             frames.clear();
             outlet.receive(&mut frames)?;
+            outlet.take_warning().into_iter().for_each(warn);
             for frame in frames.iter() {
                 if cable.is_for_device(frame) {
                     pacer.note_activity(device)?;

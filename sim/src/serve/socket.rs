@@ -58,6 +58,9 @@ pub(super) fn make_way(path: &Path, is_stale: impl FnOnce(fs::FileType) -> bool)
 pub(super) struct Hub {
     listener: UnixListener,
     clients: Vec<FrameStream>,
+    /// A client has been turned away since the last was taken. It tries again and again.
+    is_crowded: bool,
+    warning: Option<String>,
     _name: OwnName,
 }
 
@@ -74,6 +77,8 @@ impl Hub {
         Ok(Self {
             listener,
             clients: Vec::new(),
+            is_crowded: false,
+            warning: None,
             _name: OwnName::new(path),
         })
     }
@@ -84,6 +89,11 @@ impl Outlet for Hub {
         while let Ok((client, _)) = self.listener.accept() {
             if self.clients.len() < MAX_CLIENTS {
                 self.clients.push(FrameStream::new(client)?);
+                self.is_crowded = false;
+            } else if !std::mem::replace(&mut self.is_crowded, true) {
+                self.warning = Some(format!(
+                    "a client was turned away: the socket already has {MAX_CLIENTS}"
+                ));
             }
         }
         for index in (0..self.clients.len()).rev() {
@@ -98,6 +108,10 @@ impl Outlet for Hub {
 
     fn send(&mut self, frames: &Batch) {
         (self.clients.iter_mut()).for_each(|client| client.send(frames.iter()));
+    }
+
+    fn take_warning(&mut self) -> Option<String> {
+        self.warning.take()
     }
 
     fn handles(&self) -> Vec<BorrowedFd<'_>> {

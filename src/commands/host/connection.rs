@@ -9,6 +9,7 @@ use ttpgen_host::{Endpoint, Link, Settings, VCS};
 use ttpgen_spec::node::{self, beside, mac_text, node_of};
 
 use super::interruption;
+use crate::output;
 
 const HEADING: &str = "Connection";
 
@@ -55,10 +56,15 @@ pub struct Destination {
 }
 
 impl Connection {
-    /// An endpoint whose calls end at SIGINT or SIGTERM.
+    /// An endpoint whose calls end at a signal.
     pub fn open(&self) -> Result<Endpoint> {
         let mut settings = Settings::default();
         (settings.extensions, settings.keep_alive) = (!self.plain, true);
+        let least = 4 * settings.max_timeout;
+        ensure!(
+            self.give_up >= least,
+            "--give-up must be at least {least:?}"
+        );
         settings.give_up = self.give_up;
         let address = self.node;
         let endpoint = match (&self.socket, self.interface.as_deref().unwrap_or_default()) {
@@ -88,8 +94,18 @@ impl Connection {
 }
 
 impl Destination {
-    pub fn open(&self) -> Result<(Endpoint, Link)> {
+    /// Does `work` with the peer. If it fails, whatever is wrong with the interface is told too.
+    pub fn reach<T>(&self, work: impl FnOnce(&Endpoint, Link) -> Result<T>) -> Result<T> {
         let (node, vc) = (self.connection.peer(self.to)?, self.vc);
-        Ok((self.connection.open()?, Link { node, vc }))
+        work(&self.connection.open()?, Link { node, vc }).inspect_err(|_| {
+            if let Some(doubt) = self
+                .connection
+                .interface
+                .as_deref()
+                .and_then(RawSocket::doubt)
+            {
+                output::warn(doubt);
+            }
+        })
     }
 }

@@ -1,16 +1,15 @@
 //! `ttpgen host`.
 
 mod connection;
+mod signals;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use serde::Serialize;
-use signal_hook::consts::{SIGINT, SIGTERM};
 use ttpgen_host::files;
 use ttpgen_host::tools::console::Console;
 use ttpgen_host::tools::recv::Receiver;
@@ -19,6 +18,7 @@ use ttpgen_spec::node;
 
 use crate::output;
 use connection::{Connection, Destination};
+pub use signals::interruption;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -57,11 +57,12 @@ pub struct Ping {
 
 #[derive(clap::Args)]
 pub struct Send {
-    /// The file to send; a pipe will do
+    /// The file to send; a pipe will do, and - is standard input
+    #[arg(value_parser = dash_as("/dev/stdin"))]
     file: PathBuf,
 
-    /// Where to write what an echo returns, once it has proved intact
-    #[arg(short, long, value_name = "OUT")]
+    /// Where to write what an echo returns, once it has proved intact; - is standard output
+    #[arg(short, long, value_name = "OUT", value_parser = dash_as("/dev/stdout"))]
     output: Option<PathBuf>,
 
     /// Send only the file's bytes, in packets of up to 1024, for a service of your own
@@ -78,8 +79,8 @@ pub struct Send {
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("service").required(true))]
 pub struct Recv {
-    /// Where to write the file, once it has proved whole
-    #[arg(short, long, value_name = "OUT", group = "service")]
+    /// Where to write the file, once it has proved whole; - is standard output
+    #[arg(short, long, value_name = "OUT", value_parser = dash_as("/dev/stdout"), group = "service")]
     output: Option<PathBuf>,
 
     /// Return every packet to its sender, until interrupted
@@ -174,11 +175,10 @@ impl Command {
             Self::Send(args) => args.run(),
             Self::Recv(args) => args.run(),
             Self::Bench(args) => {
-                let ((endpoint, link), patience) =
-                    (args.destination.open()?, args.destination.timeout);
-                (args.format).print(&bench::run(
-                    &endpoint, link, args.size, args.time, patience,
-                )?)
+                let patience = args.destination.timeout;
+                args.format.print(&args.destination.reach(|endpoint, link| {
+                    bench::run(endpoint, link, args.size, args.time, patience)
+                })?)
             }
             Self::Stats(args) => {
                 let mut console = Console::open(&args.uart, args.baud)?;
@@ -190,35 +190,31 @@ impl Command {
 
 impl Ping {
     fn run(self) -> Result<()> {
-        let (endpoint, link) = self.destination.open()?;
         let plan = ping::Plan {
             count: self.count,
             bytes: self.size,
             interval: self.interval,
             patience: self.destination.timeout,
         };
-        let show = |line| {
-            if self.format.json {
-                Ok(())
-            } else {
-                output::print(line)
-            }
-        };
-        let report = ping::run(&endpoint, link, plan, show)?;
-        self.format.print(&report)?;
-        report.require_all()
+        let show = |line| Ok(self.format.json || output::print_if_read(line)?);
+        self.destination.reach(|endpoint, link| {
+            let report = ping::run(endpoint, link, plan, show)?;
+            self.format.print(&report)?;
+            report.require_all()
+        })
     }
 }
 
 impl Send {
     fn run(self) -> Result<()> {
-        let (endpoint, link) = self.destination.open()?;
         let mode = match &self.output {
             Some(path) => send::Mode::Collect(path),
             None if self.raw => send::Mode::Raw,
             None => send::Mode::Deliver,
         };
-        let report = send::run(&endpoint, link, &self.file, mode, self.destination.timeout)?;
+        let report = self.destination.reach(|endpoint, link| {
+            send::run(endpoint, link, &self.file, mode, self.destination.timeout)
+        })?;
         self.format.print_beside(self.output.as_deref(), &report)
     }
 }
@@ -230,7 +226,8 @@ impl Recv {
             .map(|from| self.connection.peer(from))
             .transpose()?;
         let endpoint = self.connection.open()?;
-        let receiver = (self.output.as_ref()).map(|path| Receiver::new(&endpoint, path, from));
+        let receiver =
+            (self.output.as_ref()).map(|path| Receiver::new(&endpoint, path, from, output::warn));
         let receiver = receiver.transpose()?;
         output::note(format_args!(
             "Ready as {}",
@@ -246,12 +243,10 @@ impl Recv {
     }
 }
 
-/// A flag that SIGINT or SIGTERM raises. A second signal ends the process at once.
-pub fn interruption() -> Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(&flag))?;
-        signal_hook::flag::register(signal, Arc::clone(&flag))?;
-    }
-    Ok(flag)
+/// A path, in which `-` stands for `stream`.
+fn dash_as(stream: &'static str) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(move |path| match path.as_os_str() == "-" {
+        true => stream.into(),
+        false => path,
+    })
 }

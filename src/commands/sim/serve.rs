@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use ttpgen_fpga::{Board, Choices, Service};
+use ttpgen_host::files::ensure_distinct;
 use ttpgen_sim::serve::{self, Attachment, Server};
 use ttpgen_spec::node;
 
@@ -63,7 +64,24 @@ pub struct Args {
 }
 
 impl Args {
+    fn guard_inputs(&self) -> Result<()> {
+        let config = self.config.sources().file;
+        let others = [
+            ("configuration", config.as_deref()),
+            (
+                "board file",
+                self.board.as_deref().filter(|path| path.is_file()),
+            ),
+            ("socket", self.socket.as_deref()),
+            ("console", self.uart.as_deref()),
+        ];
+        let services = self.service.iter().map(|path| ("service", Some(&**path)));
+        (others.into_iter().chain(services))
+            .try_for_each(|other| ensure_distinct(&[other, ("capture", self.pcap.as_deref())]))
+    }
+
     pub fn run(self) -> Result<()> {
+        self.guard_inputs()?;
         let tap = || Attachment::Tap(self.tap.clone().unwrap_or_default());
         let mut options =
             serve::Options::new(self.socket.clone().map_or_else(tap, Attachment::Socket));
@@ -87,6 +105,7 @@ impl Args {
             }
         };
         let ready = || output::note(format_args!("Ready as {}", node::mac_text(self.node)));
-        self.format.print(&server.run(&*interruption()?, ready)?)
+        self.format
+            .print(&server.run(&*interruption()?, ready, output::warn)?)
     }
 }
