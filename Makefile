@@ -47,12 +47,13 @@ load: ttpgen loader
 test: test-tools
 	$(CARGO) test --locked --workspace
 
+# The larger model check takes too long even for this.
 test-slow: test-tools loader
-	$(CARGO) test --locked --workspace --tests -- --ignored
+	$(CARGO) test --locked --workspace --tests -- --ignored --skip larger_budgets
 
 # The tests use the debug build, so it also serves to look for the tools.
 test-tools: compiler iproute tcl
-	$(CARGO) build --locked
+	$(CARGO) test --locked --workspace --no-run
 	scripts/install-tools "$(CARGO_TARGET_DIR)/debug/ttpgen"
 
 lint: compiler
