@@ -176,11 +176,11 @@ fn traffic_resumes_whole_after_each_domain_is_reset_alone() {
 
     // Losing lock resets a lane's domain, or all that the SerDes clocks.
     for (pin, status) in [
-        ("lane0_upset", 0xFEE8),
-        ("lane1_upset", 0xFDD8),
-        ("lane2_upset", 0xFBB8),
-        ("lane3_upset", 0xF778),
-        ("dual1_upset", 0xF000),
+        ("lane0_upset", 0xEEE8),
+        ("lane1_upset", 0xDDD8),
+        ("lane2_upset", 0xBBB8),
+        ("lane3_upset", 0x7778),
+        ("dual1_upset", 0),
     ] {
         pair.chips[0].part.set(pin, true);
         pair.run(micros(1)).unwrap();
