@@ -81,8 +81,9 @@ impl Recipe {
 
     pub fn with_delays(mut self) -> Self {
         let faults = "faults.cpp".to_owned();
-        self.arguments
-            .extend(["--timing".to_owned(), faults.clone()]);
+        // Verilator 5.006 gives an inlined module's delays the time unit of its parent.
+        let flags = ["--timing", "--timescale-override", "1ps/1ps", &faults];
+        self.arguments.extend(flags.map(String::from));
         self.files
             .push((faults, include_str!("faults.cpp").to_owned()));
         self
