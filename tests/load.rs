@@ -14,7 +14,7 @@ fn with_a_bitstream() -> Scratch {
     for path in ["build/ecpix5/image.bit", "-it's.bin"] {
         scratch.write(
             path,
-            b"\xff\0Part: LFE5UM5G-85F-8CABGA554\0\xff\xff\xff\xbd\xb3",
+            b"\xff\0Part: LFE5UM5G-85F-8CABGA554\0\x5e\0\0\0\xff\xff\xff\xff",
         );
     }
     scratch
@@ -65,6 +65,8 @@ fn a_dry_run_needs_no_tool_and_shows_the_real_arguments() {
 fn what_is_missing_is_explained() {
     let scratch = with_a_bitstream();
     scratch.write("notes.bit", "text");
+    scratch.write("cut.bit", "Part: LFE5UM5G-85F-8CABGA554\0");
+    assert!(load(&scratch, "cut.bit", 1).contains("has been cut short"));
     let mut transcript = ["", "absent", "notes.bit"]
         .map(|file| load(&scratch, file, 1))
         .concat();
@@ -90,7 +92,15 @@ fn the_real_loader_knows_our_boards_and_options() {
     let (boards, help) = (ask("--list-boards"), ask("--help"));
     let scratch = Scratch::new();
     for board in ttpgen_fpga::Board::built_in().unwrap() {
-        scratch.write("a.bin", format!("Part: {}\0", board.chip));
+        scratch.write(
+            "a.bin",
+            [
+                b"Part: ",
+                board.chip.to_string().as_bytes(),
+                b"\0\x5e\0\0\0\xff\xff\xff\xff",
+            ]
+            .concat(),
+        );
         for flash in ["", "--flash"] {
             let line = scratch.succeed(&format!(
                 "load --board {} a.bin --dry-run {flash}",

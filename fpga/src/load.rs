@@ -10,9 +10,13 @@ use ttpgen_tools::{Tool, run};
 
 use crate::{BITSTREAM, Board};
 
+/// More than any ECP5's bitstream.
+const MOST_BYTES: u64 = 8 << 20;
 /// The start of a bitstream names its part.
-const HEADER_BYTES: u64 = 256;
+const HEADER_BYTES: usize = 256;
 const PART_LABEL: &str = "Part: ";
+/// The command that ends programming, and its padding.
+const TRAILER: &[u8] = b"\x5e\0\0\0\xff\xff\xff\xff";
 
 const NO_PERMISSION: (&str, &str) = (
     "you are not allowed to open the board's USB device",
@@ -107,7 +111,7 @@ impl Load {
             true => bitstream.join(BITSTREAM),
             false => bitstream.to_owned(),
         };
-        check_part(board, &file)?;
+        check_bitstream(board, &file)?;
         if file.extension().is_none_or(|extension| extension != "bit") {
             arguments.push("--file-type=bit".into());
         }
@@ -145,16 +149,16 @@ impl std::fmt::Display for Load {
     }
 }
 
-fn check_part(board: &Board, file: &Path) -> Result<()> {
-    let mut header = Vec::new();
-    match File::open(file).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut header)) {
+fn check_bitstream(board: &Board, file: &Path) -> Result<()> {
+    let mut bytes = Vec::new();
+    match File::open(file).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == ErrorKind::NotFound => bail!(
             "there is no bitstream at {}\n  remedy: make one with `ttpgen build --board`, or name the one to load",
             file.display()
         ),
         outcome => outcome.with_context(|| format!("cannot read {}", file.display()))?,
     };
-    let header = String::from_utf8_lossy(&header);
+    let header = String::from_utf8_lossy(&bytes[..bytes.len().min(HEADER_BYTES)]);
     let part = header
         .split_once(PART_LABEL)
         .and_then(|(_, rest)| rest.split('\0').next());
@@ -167,6 +171,11 @@ fn check_part(board: &Board, file: &Path) -> Result<()> {
         part.escape_debug(),
         board.name,
         board.chip
+    );
+    ensure!(
+        bytes.ends_with(TRAILER),
+        "{} has been cut short\n  remedy: build or copy it again",
+        file.display()
     );
     Ok(())
 }
