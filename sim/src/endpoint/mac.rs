@@ -7,10 +7,9 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use ttpgen_spec::config::Config;
 
-use crate::model::{Part, Port};
+use ttpgen_spec::header::FRAMING_BYTES;
 
-/// FCS, preamble and the gap between frames.
-const FRAMING_BYTES: usize = 24;
+use crate::model::{Part, Port};
 
 /// How the MACs are clocked, and how far apart they are.
 #[derive(Clone, Copy, Debug)]

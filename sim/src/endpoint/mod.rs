@@ -15,7 +15,6 @@ use crate::node::Node;
 use mac::Lane;
 pub use mac::MacTiming;
 
-const FIRST_ADDRESS: u64 = 0x98ED_5C00_0001;
 /// The second end's oscillators are slower by this share.
 const OFFSET: f64 = 100e-6;
 /// Nothing lingers on this cable, so the silence after reset can be this short.
@@ -54,7 +53,12 @@ impl Endpoints {
         for end in 0..2 {
             let part = model.power_up(rng.u64(..))?;
             part.reset();
-            let mut node = Node::new(&part.pins(), config, FIRST_ADDRESS + end, rng.fork())?;
+            let mut node = Node::new(
+                &part.pins(),
+                config,
+                ttpgen_spec::node::mac(1) + end,
+                rng.fork(),
+            )?;
             node.mac = None;
             node.keep_setting("max_frame_age", FRAME_AGE_US)?;
             nodes.push(node);
