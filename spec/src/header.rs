@@ -26,6 +26,23 @@ pub const EMPTY_LENGTH: u64 = 26;
 pub const MARK_PATTERN: u64 = 0x7474_7067;
 /// The bit of [`FEATURES`] that stands for incarnations and piece marks.
 pub const FEATURE_INCARNATIONS: u64 = 1;
+/// The bit of [`FEATURES`] that stands for ACKs that are put off, ride on payloads, or echo a stamp.
+pub const FEATURE_LAZY_ACKS: u64 = 2;
+/// The bit of [`FEATURES`] that stands for reopening on a ticket.
+pub const FEATURE_TICKETS: u64 = 4;
+
+/// The number of the bit of [`FLAGS`] that says: more pieces of this packet follow.
+pub const MORE_BIT: usize = 0;
+/// In a PAYLOAD: RxID acknowledges, as in an ACK.
+pub const ACKS_BIT: usize = 1;
+/// In a PAYLOAD: another follows at once, so the ACK can wait for it.
+pub const PATIENT_BIT: usize = 2;
+/// In a PAYLOAD: the ACK must not wait.
+pub const URGENT_BIT: usize = 3;
+/// In an answer to a PAYLOAD: a switch marked that payload with ECN.
+pub const CONGESTED_BIT: usize = 4;
+/// In an OPEN or a PAYLOAD: it is sent on a ticket. In an OPEN_ACK: the ticket was good.
+pub const TICKET_BIT: usize = 5;
 
 /// A run of header bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +106,9 @@ macro_rules! with_header_fields {
             sender_life: 44, 2;
             /// Extension: the receiver's incarnation, as the sender knows it.
             receiver_life: 46, 2;
-            /// Extension: bit 0 says that more pieces of this packet follow.
+            /// Extension: the sender's time in an OPEN or a PAYLOAD, which a prompt answer echoes; 0 for none.
+            stamp: 48, 2;
+            /// Extension: a bit for each flag.
             flags: 51, 1;
             /// An ID of the sender's.
             tx_id: 52, 4;

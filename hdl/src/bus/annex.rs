@@ -1,12 +1,13 @@
-use ttpgen_spec::registers::ADAPTER_COUNTERS_PAGE;
+use ttpgen_spec::registers::{ADAPTER_COUNTERS_PAGE, SCHEDULER_PAGE};
 
 use super::{Axil, AxilBridge, AxilManager, Bus, Value};
 use crate::prelude::*;
 
-const FIRST_ADDRESS: u64 = ADAPTER_COUNTERS_PAGE as u64;
+const FIRST_PAGE: u64 = ADAPTER_COUNTERS_PAGE as u64 >> 12;
+const PAGES: u64 = (SCHEDULER_PAGE as u64 >> 12) - FIRST_PAGE;
 
-/// Adds register pages beside the core's: accesses below 0x6000 go on to the core, and the rest
-/// appear on `bus`.
+/// Adds register pages beside the core's: accesses from 0x6000 to 0x9FFF appear on `bus`, and the
+/// rest go on to the core.
 ///
 /// It serves one access at a time, and adds a cycle. Reset drops the access under way.
 #[derive(Module, Default)]
@@ -80,12 +81,12 @@ impl Logic for Annex {
             && !(self.axil.arvalid.val() && self.writing.q.val())
         {
             self.writing.d.next = true;
-            self.for_core.d.next = self.axil.awaddr.val() < FIRST_ADDRESS;
-            self.for_annex.d.next = self.axil.awaddr.val() >= FIRST_ADDRESS;
+            self.for_core.d.next = self.axil.awaddr.val().get_bits::<4>(12) - FIRST_PAGE >= PAGES;
+            self.for_annex.d.next = self.axil.awaddr.val().get_bits::<4>(12) - FIRST_PAGE < PAGES;
         } else if self.axil.arvalid.val() {
             self.writing.d.next = false;
-            self.for_core.d.next = self.axil.araddr.val() < FIRST_ADDRESS;
-            self.for_annex.d.next = self.axil.araddr.val() >= FIRST_ADDRESS;
+            self.for_core.d.next = self.axil.araddr.val().get_bits::<4>(12) - FIRST_PAGE >= PAGES;
+            self.for_annex.d.next = self.axil.araddr.val().get_bits::<4>(12) - FIRST_PAGE < PAGES;
         }
     }
 }

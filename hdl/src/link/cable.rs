@@ -95,6 +95,7 @@ impl<const W: usize, const K: usize> Logic for Cable<W, K> {
             self.service.arrival.next.last = self.from_mac.tlast.val();
             self.service.arrival.next.bad = self.from_mac.tuser.val();
             self.service.allowed.next = !bits::<32>(0);
+            self.service.pooled.next = false;
             self.service.cost.next = 0.into();
             self.service.lossless.next = 0.into();
             self.read_data.next = 0.into();

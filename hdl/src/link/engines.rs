@@ -113,6 +113,7 @@ impl<const W: usize, const K: usize> Logic for Engines<W, K> {
 
         self.service.flits.ready.next = self.middle_ready.val();
         self.service.allowed.next = !bits::<32>(0);
+        self.service.pooled.next = false;
         self.service.arrival.next = self.screened.val();
         self.service.cost.next = 0.into();
         self.service.lossless.next = 0.into();
@@ -132,6 +133,7 @@ impl<const W: usize, const K: usize> Logic for Engines<W, K> {
             self.service.flits.ready.next = self.cbfc[only].sink.ready.val();
             self.cbfc[only].source.ready.next = self.middle_ready.val();
             self.service.allowed.next = self.cbfc[only].allowed.val();
+            self.service.pooled.next = self.carrier.peer_terms.val().shared;
             self.cbfc[only].arrival.next = self.screened.val();
             self.service.arrival.next = self.cbfc[only].passed.val();
             self.service.cost.next = self.cbfc[only].cost.val();

@@ -172,6 +172,8 @@ pub struct ServiceEnd<const W: usize, const K: usize> {
     pub flits: Sink<Flit<W, K>>,
     /// The VCs that may begin a frame, and `Plan::frames_in_hand - 1` more after this falls.
     pub allowed: Signal<Out, ChannelSet>,
+    /// The VCs share their credits, so that limit is for all of them together.
+    pub pooled: Signal<Out, Bit>,
     /// Frames would be lost: the cable is out, and LLR does not hide that.
     pub down: Signal<Out, Bit>,
     pub arrival: Signal<Out, Arrival<W, K>>,
@@ -189,6 +191,7 @@ pub struct ServiceEnd<const W: usize, const K: usize> {
 pub struct ClientEnd<const W: usize, const K: usize> {
     pub flits: Source<Flit<W, K>>,
     pub allowed: Signal<In, ChannelSet>,
+    pub pooled: Signal<In, Bit>,
     pub down: Signal<In, Bit>,
     pub arrival: Signal<In, Arrival<W, K>>,
     pub cost: Signal<In, Cost>,

@@ -1,5 +1,6 @@
 //! The TTPoE transport. `docs/architecture.md` has the map.
 
+mod congestion;
 mod control;
 mod core;
 mod header;

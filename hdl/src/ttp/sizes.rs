@@ -1,6 +1,6 @@
 //! The numbers that blocks take from the configuration.
 
-use ttpgen_spec::config::Config;
+use ttpgen_spec::config::{Config, Window};
 use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
 use ttpgen_spec::link::Plan;
 
@@ -34,6 +34,16 @@ pub struct Sizes {
     /// The wire is so fast for the clock that the lanes and the framer must each save a cycle a
     /// frame, at the cost of longer paths.
     pub brisk: bool,
+    /// Sets of the link table. A small table is one set.
+    pub sets: usize,
+    /// Frames can arrive faster than the link table rules on them, so they wait in a queue.
+    pub queued: bool,
+    /// Closed links that are remembered.
+    pub tickets: usize,
+    /// Each link has a window.
+    pub adaptive: bool,
+    /// Each link has a rate limit.
+    pub paced: bool,
 }
 
 impl Sizes {
@@ -51,6 +61,11 @@ impl Sizes {
             receive_bytes: Plan::new(config).receive_bytes,
             metered: config.link_cbfc,
             brisk: SHORTEST_SLOT_BITS * config.clock_hz < LEISURELY_CYCLES * config.line_rate_bps,
+            sets: config.link_sets(),
+            queued: config.data_width > 128 || config.link_sets() > 1,
+            tickets: config.tickets,
+            adaptive: config.congestion_window == Window::Adaptive,
+            paced: config.scheduler_rate_limits,
         }
     }
 

@@ -1,6 +1,7 @@
 use ttpgen_spec::config::Config;
 
 use super::control::Control;
+use super::header::Identity;
 use super::links::Links;
 use super::rx::Receiver;
 use super::sizes::Sizes;
@@ -19,7 +20,7 @@ use crate::stream::{EventsOut, PacketsIn, PacketsOut, Source};
 #[derive(Module, Default)]
 pub struct Transport<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
-    pub local_mac: Signal<In, Bits<48>>,
+    pub identity: Signal<In, Identity>,
     pub sent: Vec<PacketsIn<W, K>>,
     pub received: Vec<PacketsOut<W, K>>,
     pub axil: Axil,
@@ -52,9 +53,9 @@ impl<const W: usize, const K: usize> Transport<W, K> {
             received: several(config.vcs, |_| PacketsOut::default()),
             returned: several(config.vcs, |_| Signal::default()),
             timebase: Timebase::new(),
-            rx: Receiver::new(&sizes),
+            rx: Receiver::new(config, &sizes),
             links: Links::new(&sizes),
-            tx: Transmitter::new(&sizes),
+            tx: Transmitter::new(config, &sizes),
             control: Control::new(config, &sizes),
             ..Self::default()
         }
@@ -79,7 +80,8 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.layer.charge.next = self.rx.charge.val();
         self.rx.ruled.next = self.links.ruled.val();
         self.rx.settings.next = self.control.settings.val();
-        self.rx.local_mac.next = self.local_mac.val();
+        self.rx.identity.next = self.identity.val();
+        self.rx.arrival_taken.next = self.links.arrival_taken.val();
         self.rx.silent.next = self.timebase.silent.val();
         self.rx.wary.next = self.timebase.wary.val();
         self.rx.deliver.next = self.links.deliver.val();
@@ -102,7 +104,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
 
         Source::<Flit<W, K>>::link(&mut self.layer.flits, &mut self.tx.flits);
         self.lull.next = self.tx.lull.val();
-        self.tx.local_mac.next = self.local_mac.val();
+        self.tx.identity.next = self.identity.val();
         self.tx.mac_down.next = self.layer.down.val();
         self.tx.placement.next = self.links.placement.val();
         self.tx.work.next = self.links.work.val();

@@ -27,6 +27,8 @@ pub type Time = Bits<27>;
 pub type ShortTime = Bits<20>;
 /// The base-2 logarithm of a number of ticks.
 pub type Level = Bits<5>;
+/// A sender's time, in units of its own choosing. 0 stands for none.
+pub type Stamp = Bits<16>;
 
 macro_rules! signal_enum {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => {
@@ -54,6 +56,7 @@ pub struct Settings {
     pub start_id: Id,
     pub plain_first_id: Id,
     pub extensions: Bit,
+    pub ack_delay: Bits<7>,
 }
 
 /// Why the link table is consulted.
@@ -143,6 +146,19 @@ pub struct Frame {
     pub tx_id_zero: Bit,
     pub rx_id_zero: Bit,
     pub more: Bit,
+    /// The sender has the feature of this name. Like the flags below, it is low unless `marked`.
+    pub lazy_acks: Bit,
+    pub tickets: Bit,
+    /// The header's flags of these names.
+    pub acks: Bit,
+    pub patient: Bit,
+    pub urgent: Bit,
+    pub congested: Bit,
+    pub ticket: Bit,
+    /// Junk unless `marked`.
+    pub stamp: Stamp,
+    /// A switch has marked this frame with ECN.
+    pub ecn: Bit,
     /// Its payload is in the receive buffer, awaiting a commit.
     pub stored: Bit,
 }
@@ -167,6 +183,13 @@ pub struct Outgoing {
     pub receiver_life: Life,
     pub tx_id: Id,
     pub rx_id: Id,
+    /// The header's flags of these names.
+    pub acks: Bit,
+    pub patient: Bit,
+    pub urgent: Bit,
+    pub congested: Bit,
+    pub ticket: Bit,
+    pub stamp: Stamp,
     /// Send it three times.
     pub thrice: Bit,
 }
@@ -236,4 +259,30 @@ pub struct Ended {
 pub struct Placement {
     pub placed: VcSet,
     pub refused: VcSet,
+}
+
+/// What one visit to a link tells congestion control.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Feedback {
+    /// An entry was visited. Otherwise the other fields mean nothing.
+    pub valid: Bit,
+    pub slot: Slot,
+    /// The entry was empty until this visit.
+    pub fresh: Bit,
+    /// A life begins.
+    pub begins: Bit,
+    /// Payloads newly acknowledged.
+    pub gain: Count,
+    /// The stamp that the peer's prompt answer echoes, or 0.
+    pub echo: Stamp,
+    /// That answer echoes an ECN mark.
+    pub congested: Bit,
+    /// The link goes back on a NACK.
+    pub nacked: Bit,
+    /// It goes back on a timeout.
+    pub timed_out: Bit,
+    /// Payloads under way after this visit.
+    pub cursor: Count,
+    /// Others wait to be sent.
+    pub backlogged: Bit,
 }

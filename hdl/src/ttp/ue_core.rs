@@ -60,7 +60,7 @@ impl<const VCS: usize> Logic for Core<VCS> {
         }
         Axil::link(&mut self.s_axil, &mut self.transport.axil);
         EventsOut::link(&mut self.m_axis_event, &mut self.transport.events);
-        self.transport.local_mac.next = self.local_mac.val();
+        self.transport.identity.next.mac = self.local_mac.val();
         self.irq.next = self.transport.events.tvalid.val();
         self.tx_idle.next = self.transport.idle.val().get_bits::<VCS>(0);
 

@@ -59,3 +59,23 @@ choice! {
         Ue = "ue",
     }
 }
+
+choice! {
+    /// How the virtual channels share the wire.
+    Policy {
+        /// In proportion to their weights.
+        Weighted = "weighted",
+        /// A lower number always goes first.
+        Priority = "priority",
+    }
+}
+
+choice! {
+    /// What bounds a link's payloads in flight.
+    Window {
+        /// The replay buffer.
+        Fixed = "fixed",
+        /// Congestion control.
+        Adaptive = "adaptive",
+    }
+}

@@ -11,6 +11,9 @@ use super::{adapter_rules, link_rules};
 /// A link must be able to time out this often, fully backed off, before it is given up.
 const TIMEOUTS_BEFORE_GIVING_UP: u32 = 4;
 
+/// The most payloads that the replay buffer can tell apart.
+const MAX_CELLS: usize = 16_384;
+
 pub(super) struct Rule {
     pub holds: bool,
     pub keys: &'static [&'static str],
@@ -40,7 +43,8 @@ pub(super) fn check(config: &Config, places: &Places) -> Result<(), ConfigError>
     }))
 }
 
-fn rules(config: &Config) -> [Rule; 4] {
+fn rules(config: &Config) -> [Rule; 6] {
+    let beat = config.data_width / 8;
     let time = |time: Duration| Unit::Time.format(time.as_micros() as u64);
     let datapath = config.clock_hz * config.data_width as u64;
     let clock_needed = config.line_rate_bps.div_ceil(config.data_width as u64);
@@ -54,6 +58,25 @@ fn rules(config: &Config) -> [Rule; 4] {
                 "lower line_rate to \"{}\" or less, or raise clock to \"{}\"",
                 Unit::BitRate.format(datapath),
                 Unit::Frequency.format(clock_needed)
+            ),
+        },
+        Rule {
+            holds: config.max_payload.is_multiple_of(beat),
+            keys: &["max_payload", "data_width"],
+            limit: "max_payload is a whole number of beats".to_owned(),
+            remedy: format!(
+                "raise max_payload to {}",
+                config.max_payload.next_multiple_of(beat)
+            ),
+        },
+        Rule {
+            holds: config.replay_cells() <= MAX_CELLS,
+            keys: &["replay_buffer", "max_payload"],
+            limit: format!("the replay buffer holds at most {MAX_CELLS} payloads"),
+            remedy: format!(
+                "lower replay_buffer to \"{}\", or raise max_payload to {}",
+                Unit::Bytes.format((MAX_CELLS * config.max_payload.next_power_of_two()) as u64),
+                config.replay_buffer / MAX_CELLS
             ),
         },
         Rule {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::choices::{Carrier, Top};
+use super::choices::{Carrier, Policy, Top, Window};
 use super::kind::{Field, Kind, Value};
 use super::units::Unit::{BitRate, Bits, Bytes, Count, Delay, Frequency, Length, Time};
 use super::units::{GIGA, KIB, MEGA, MIB, MS, SECOND};
@@ -71,7 +71,7 @@ keys! {
 
     /// Width of every packet and frame stream, in bits.
     "data_width" => data_width: usize = 64,
-        Kind::power_of_two(Bits, 64, 128);
+        Kind::power_of_two(Bits, 64, 512);
 
     /// Frequency of `clk`. All timers are derived from it.
     "clock" => clock_hz: u64 = 156_250_000,
@@ -82,9 +82,10 @@ keys! {
     "line_rate" => line_rate_bps: u64 = 10 * GIGA,
         Kind::range(BitRate, 10 * MEGA, 100 * GIGA);
 
-    /// Links that can be open at once. A link is one (peer, virtual channel) pair.
+    /// Entries in the link table. A link is one (peer, virtual channel) pair. Above 64, they form
+    /// sets of 32.
     "max_links" => max_links: usize = 16,
-        Kind::power_of_two(Count, 4, 64);
+        Kind::power_of_two(Count, 4, 1024);
 
     /// Virtual channels, each with its own pair of streams.
     "vcs" => vcs: usize = 3,
@@ -97,7 +98,7 @@ keys! {
     /// Memory for packets that await acknowledgement, shared by all links. It sets the longest
     /// round trip at which the core keeps the wire full.
     "replay_buffer" => replay_buffer: usize = 64 * 1024,
-        Kind::power_of_two(Bytes, 8 * KIB, MIB);
+        Kind::power_of_two(Bytes, 8 * KIB, 4 * MIB);
 
     /// Memory for received packets, for each virtual channel. `link.cbfc` enlarges it to what
     /// its credits need.
@@ -134,6 +135,44 @@ keys! {
     /// Ceiling of the resend timeout as it backs off.
     "max_timeout" => max_timeout: Duration = Duration::from_millis(250),
         Kind::range(Time, 4, 500 * MS);
+
+    /// How long an ACK may wait for a payload to ride on, or for more payloads to answer; 0 means
+    /// never. At most half of `min_timeout` is used.
+    "ack_delay" => ack_delay: Duration = Duration::from_micros(4),
+        Kind::range(Time, 0, 127);
+
+    /// Closed links that can reopen without waiting for the handshake.
+    "tickets" => tickets: usize = 0,
+        Kind::range(Count, 0, 16_384);
+
+    /// How the virtual channels share the wire: `weighted`, or `priority` with VC 0 first.
+    "scheduler.policy" => scheduler_policy: Policy = Policy::Weighted,
+        Kind::Choice(Policy::WORDS);
+
+    /// The weight of VC 0: its share of the wire, in bytes, against the others that have data.
+    "scheduler.weight0" => scheduler_weight0: usize = 1,
+        Kind::range(Count, 1, 31);
+
+    /// The weight of VC 1.
+    "scheduler.weight1" => scheduler_weight1: usize = 1,
+        Kind::range(Count, 1, 31);
+
+    /// The weight of VC 2.
+    "scheduler.weight2" => scheduler_weight2: usize = 1,
+        Kind::range(Count, 1, 31);
+
+    /// Build a rate limiter for every link, which registers then set.
+    "scheduler.rate_limits" => scheduler_rate_limits: bool = false,
+        Kind::Flag;
+
+    /// What bounds a link's payloads in flight: a `fixed` window, or an `adaptive` one that
+    /// follows delay, loss and ECN.
+    "congestion.window" => congestion_window: Window = Window::Fixed,
+        Kind::Choice(Window::WORDS);
+
+    /// The round trip that an adaptive window aims for, queues included.
+    "congestion.target" => congestion_target: Duration = Duration::from_micros(8),
+        Kind::range(Time, 1, 1_000);
 
     /// Also generate `NAME_endpoint`: the core behind an adapter, for a MAC with its own clocks or
     /// another width.

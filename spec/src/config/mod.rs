@@ -31,7 +31,7 @@ mod sheet;
 mod tests;
 mod units;
 
-pub use choices::{Carrier, Top};
+pub use choices::{Carrier, Policy, Top, Window};
 pub use error::ConfigError;
 pub use estimate::Estimate;
 pub use keys::Config;

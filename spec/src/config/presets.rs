@@ -48,11 +48,27 @@ pub static PRESETS: &[Preset] = &[
             ("replay_buffer", "16 KiB"),
             // Frames stored whole at this rate can make an answer over 32 us late.
             ("min_timeout", "128 us"),
+            ("ack_delay", "32 us"),
             // Room for LLR, whose timers are ten times those of 10G.
             ("max_frame_age", "4 ms"),
             ("mac.adapter", "true"),
             ("mac.width", "8"),
             ("mac.clock", "125 MHz"),
+        ],
+    },
+    Preset {
+        name: "dojo",
+        purpose: "512 bits at 322.265625 MHz: Tesla's published scale, on a 100G MAC",
+        settings: &[
+            ("data_width", "512"),
+            ("clock", "322.265625 MHz"),
+            ("line_rate", "100 Gb/s"),
+            ("max_links", "512"),
+            ("replay_buffer", "1 MiB"),
+            ("receive_buffer", "32 KiB"),
+            ("tickets", "1024"),
+            ("scheduler.rate_limits", "true"),
+            ("congestion.window", "adaptive"),
         ],
     },
 ];

@@ -18,6 +18,19 @@ impl Config {
     /// Entries of the link table that are reserved for each virtual channel. The rest are common.
     #[doc(hidden)]
     pub fn reserved_links(&self) -> usize {
-        self.max_links.div_ceil(32)
+        self.max_links.div_ceil(Self::SET_WAYS)
+    }
+
+    /// The entries of a set, of which one is reserved for each virtual channel.
+    #[doc(hidden)]
+    pub const SET_WAYS: usize = 32;
+
+    /// The sets of the link table. A small table is one set, and so holds any links at all.
+    #[doc(hidden)]
+    pub fn link_sets(&self) -> usize {
+        match self.max_links {
+            ..=64 => 1,
+            links => links / Self::SET_WAYS,
+        }
     }
 }

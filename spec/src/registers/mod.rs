@@ -2,8 +2,10 @@
 
 mod adapter;
 mod channels;
+mod congestion;
 mod image;
 mod link;
+mod scheduler;
 mod transport;
 mod xaui;
 
@@ -11,12 +13,14 @@ use std::time::Duration;
 
 pub use adapter::*;
 pub use channels::*;
+pub use congestion::*;
 pub use image::*;
 pub use link::*;
+pub use scheduler::*;
 pub use transport::*;
 pub use xaui::*;
 
-use crate::config::{Config, Top};
+use crate::config::{Config, Top, Window};
 
 /// All timers count this tick, as long as `tick_cycles` keeps its value.
 pub const TICK: Duration = Duration::from_micros(1);
@@ -59,6 +63,7 @@ impl Register {
             .chain(adapter())
             .chain(image())
             .chain(xaui())
+            .chain(options(None))
             .find(|register| register.name == name)
     }
 
@@ -74,7 +79,23 @@ pub fn of(config: &Config) -> Vec<Register> {
     let layer = link_layer().filter(|_| config.has_link_layer());
     let alone = channels().filter(|_| config.top == Top::Link);
     let adapter = adapter().filter(|_| config.mac_adapter);
-    transport.chain(layer).chain(alone).chain(adapter).collect()
+    let options = options(Some(config)).filter(|_| config.top == Top::Core);
+    let pages = transport.chain(layer).chain(alone).chain(adapter);
+    pages.chain(options).collect()
+}
+
+/// The transport's later pages: those that `config` has, or all.
+fn options(config: Option<&Config>) -> impl Iterator<Item = Register> {
+    let has = |wanted: fn(&Config) -> bool| config.is_none_or(wanted);
+    let pages = [
+        (SCHEDULER, true),
+        (RATE_LIMITS, has(|config| config.scheduler_rate_limits)),
+        (
+            CONGESTION,
+            has(|config| config.congestion_window == Window::Adaptive),
+        ),
+    ];
+    (pages.into_iter()).flat_map(|(page, is_there)| page.iter().copied().filter(move |_| is_there))
 }
 
 /// Every register of the MAC adapter.

@@ -13,7 +13,7 @@ pub const COUNTERS_PAGE: u16 = 0x2000;
 /// Where the link table's registers start.
 pub const LINKS_PAGE: u16 = 0x3000;
 
-fn ticks(time: Duration) -> u32 {
+pub(super) fn ticks(time: Duration) -> u32 {
     (time.as_nanos() / TICK.as_nanos()) as u32
 }
 
@@ -63,6 +63,8 @@ page! {
     9 extensions: ReadWrite, 1, |config| config.extensions.into();
     /// Bit 0: silent after reset. Bit 1: `mac_down`. Bit 2: an event is waiting.
     10 status: Read, 3, |_| 1;
+    /// Ticks that an ACK may wait for a payload to ride on or for more to answer; 0 means never.
+    11 ack_delay: ReadWrite, 7, |config| ticks(config.ack_delay.min(config.min_timeout / 2));
 }
 
 page! {

@@ -11,7 +11,7 @@ register_file! {
     SettingsFile,
     writes [
         tick_cycles, max_frame_age, give_up, idle_close, min_timeout, first_timeout, max_timeout,
-        start_id, plain_first_id, extensions
+        start_id, plain_first_id, extensions, ack_delay
     ],
     reads [status]
 }
@@ -80,5 +80,6 @@ impl Logic for SettingsPage {
         self.settings.next.start_id = self.file.start_id.val();
         self.settings.next.plain_first_id = self.file.plain_first_id.val();
         self.settings.next.extensions = self.file.extensions.val().get_bit(0);
+        self.settings.next.ack_delay = self.file.ack_delay.val().get_bits::<7>(0);
     }
 }

@@ -44,6 +44,8 @@ pub struct Links {
     pub frames: Sink<Key>,
     /// The rest of the frame, from the cycle after its key is offered.
     pub arrival: Signal<In, Frame>,
+    /// The table takes `arrival` in this cycle.
+    pub arrival_taken: Signal<Out, Bit>,
     /// The VCs whose receive buffer is half empty.
     pub roomy: Signal<In, VcSet>,
     /// The VC whose last payload is to be passed to the user.
@@ -118,6 +120,9 @@ impl Logic for Links {
 
         Source::<Request>::join(&mut self.directory.source, &mut self.entries.requests);
         self.entries.arrival.next = self.arrival.val();
+        self.arrival_taken.next = self.directory.source.valid.val()
+            && self.entries.requests.ready.val()
+            && self.directory.source.data.val().cause == Cause::Frame;
         self.entries.settings.next = self.settings.val();
         self.entries.now.next = self.now.val();
         self.entries.wary.next = self.wary.val();

@@ -49,6 +49,12 @@ impl Logic for Reply {
             self.outbound.val().retired_id + bit_cast::<32, 15>(self.outbound.val().cursor);
         self.payload.next.rx_id = 0.into();
         self.payload.next.thrice = false;
+        self.payload.next.acks = false;
+        self.payload.next.patient = false;
+        self.payload.next.urgent = false;
+        self.payload.next.congested = false;
+        self.payload.next.ticket = false;
+        self.payload.next.stamp = 0.into();
 
         self.opcode.flags.next = self.send.val();
         self.sending.d.next = self.opcode.any.val()

@@ -1,8 +1,10 @@
+use ttpgen_spec::config::Config;
+
 use crate::build::constant;
 use crate::link::types::Arrival;
 use crate::prelude::*;
 use crate::stream::{ImageCatcher, KeepTop, Source};
-use crate::ttp::header::{Fields, HeaderReader};
+use crate::ttp::header::{Fields, Parser};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
@@ -41,7 +43,7 @@ pub struct Capture<const W: usize, const K: usize> {
     pub keys: Source<Key>,
     catcher: ImageCatcher<W, K>,
     keep: KeepTop<K>,
-    reader: HeaderReader,
+    reader: Parser,
 
     /// The next beat is the seam or later.
     long_enough: Reg<Bit>,
@@ -55,8 +57,9 @@ pub struct Capture<const W: usize, const K: usize> {
 }
 
 impl<const W: usize, const K: usize> Capture<W, K> {
-    pub fn new(sizes: &Sizes) -> Self {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
+            reader: Parser::new(config),
             catcher: ImageCatcher::new(),
             beat_data: Reg::no_reset(),
             key: Reg::no_reset(),

@@ -1,6 +1,8 @@
+use ttpgen_spec::config::Config;
 use ttpgen_spec::header::{
-    EMPTY_LENGTH, FEATURE_INCARNATIONS, HEADER_BYTES, MARK_PATTERN, MAX_FRAME_BYTES,
-    MAX_PAYLOAD_BYTES, TTPOE_ETHER_TYPE,
+    ACKS_BIT, CONGESTED_BIT, EMPTY_LENGTH, FEATURE_INCARNATIONS, FEATURE_LAZY_ACKS,
+    FEATURE_TICKETS, HEADER_BYTES, MARK_PATTERN, MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, MORE_BIT,
+    PATIENT_BIT, TICKET_BIT, TTPOE_ETHER_TYPE, URGENT_BIT,
 };
 
 use super::capture::Position;
@@ -8,8 +10,7 @@ use super::opcode::OpcodeDecoder;
 use crate::build::constant;
 use crate::prelude::*;
 use crate::ttp::control::Counts;
-use crate::ttp::header::Fields;
-use crate::ttp::sizes::Sizes;
+use crate::ttp::header::{Fields, Identity};
 use crate::ttp::types::*;
 
 /// What is wrong with a frame.
@@ -32,7 +33,7 @@ struct Faults {
 pub struct Inspector {
     pub clock: Signal<In, Domain>,
     pub settings: Signal<In, Settings>,
-    pub local_mac: Signal<In, Bits<48>>,
+    pub identity: Signal<In, Identity>,
     pub wary: Signal<In, Bit>,
     pub position: Signal<In, Position>,
     pub fields: Signal<In, Fields>,
@@ -52,18 +53,19 @@ pub struct Inspector {
     faults: Signal<Local, Faults>,
     opcode: Signal<Local, Opcode>,
     marked: Signal<Local, Bit>,
+    flags: Signal<Local, Bits<8>>,
     vcs: Const<Bits<8>>,
     flawless: Const<Faults>,
     nothing: Const<Counts>,
 }
 
 impl Inspector {
-    pub fn new(sizes: &Sizes) -> Self {
+    pub fn new(config: &Config) -> Self {
         Self {
             summary: Reg::no_reset(),
             summary_faults: Reg::no_reset(),
             counted_faults: Reg::no_reset(),
-            vcs: constant(sizes.vcs),
+            vcs: constant(config.vcs),
             ..Self::default()
         }
     }
@@ -81,11 +83,16 @@ impl Logic for Inspector {
             && self.fields.val().mark
                 == (bit_cast::<32, 24>(self.fields.val().source.get_bits::<24>(0)) ^ MARK_PATTERN);
 
+        self.flags.next = 0.into();
+        if self.marked.val() {
+            self.flags.next = self.fields.val().flags;
+        }
+
         self.faults.next.damaged = self.position.val().damaged;
         self.faults.next.runt = self.position.val().size < HEADER_BYTES as u64;
         comment!("Answers go to our own prefix, so a sender under another could never hear them.");
-        self.faults.next.foreign = self.fields.val().destination != self.local_mac.val()
-            || self.fields.val().source >> 24 != self.local_mac.val() >> 24
+        self.faults.next.foreign = self.fields.val().destination != self.identity.val().mac
+            || self.fields.val().source >> 24 != self.identity.val().mac >> 24
             || self.fields.val().ether_type != TTPOE_ETHER_TYPE
             || self.fields.val().gateway.get_bit(7);
         self.faults.next.oversize = self.position.val().size > MAX_FRAME_BYTES as u64
@@ -109,7 +116,18 @@ impl Logic for Inspector {
             self.summary.d.next.marked = self.marked.val();
             self.summary.d.next.sender_life = self.fields.val().sender_life;
             self.summary.d.next.receiver_life = self.fields.val().receiver_life;
-            self.summary.d.next.more = self.marked.val() && self.fields.val().flags.get_bit(0);
+            self.summary.d.next.more = self.flags.val().get_bit(MORE_BIT);
+            self.summary.d.next.acks = self.flags.val().get_bit(ACKS_BIT);
+            self.summary.d.next.patient = self.flags.val().get_bit(PATIENT_BIT);
+            self.summary.d.next.urgent = self.flags.val().get_bit(URGENT_BIT);
+            self.summary.d.next.congested = self.flags.val().get_bit(CONGESTED_BIT);
+            self.summary.d.next.ticket = self.flags.val().get_bit(TICKET_BIT);
+            self.summary.d.next.lazy_acks =
+                self.marked.val() && (self.fields.val().features & FEATURE_LAZY_ACKS).any();
+            self.summary.d.next.tickets =
+                self.marked.val() && (self.fields.val().features & FEATURE_TICKETS).any();
+            self.summary.d.next.stamp = self.fields.val().stamp;
+            self.summary.d.next.ecn = false;
             self.summary.d.next.stored = self.stored.val();
             self.summary.d.next.tx_id_zero = !self.fields.val().tx_id.any();
             self.summary.d.next.rx_id_zero = !self.fields.val().rx_id.any();

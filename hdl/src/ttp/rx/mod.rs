@@ -11,9 +11,11 @@ use buffer::ReceiveBuffer;
 use capture::Capture;
 use inspector::Inspector;
 use meter::Meter;
+use ttpgen_spec::config::Config;
 use unpacker::Unpacker;
 
 use super::control::Counts;
+use super::header::Identity;
 use super::sizes::Sizes;
 use super::types::*;
 use crate::build::optional;
@@ -30,13 +32,15 @@ use crate::stream::{PacketsOut, Source};
 pub struct Receiver<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub settings: Signal<In, Settings>,
-    pub local_mac: Signal<In, Bits<48>>,
+    pub identity: Signal<In, Identity>,
     pub silent: Signal<In, Bit>,
     pub wary: Signal<In, Bit>,
     pub mac: Signal<In, Arrival<W, K>>,
     pub port: Vec<PacketsOut<W, K>>,
     pub frames: Source<Key>,
     pub arrival: Signal<Out, Frame>,
+    /// The link table takes `arrival` in this cycle.
+    pub arrival_taken: Signal<In, Bit>,
     /// The VCs whose buffer is half empty.
     pub roomy: Signal<Out, VcSet>,
     pub deliver: Signal<In, VcSet>,
@@ -58,13 +62,13 @@ pub struct Receiver<const W: usize, const K: usize> {
 }
 
 impl<const W: usize, const K: usize> Receiver<W, K> {
-    pub fn new(sizes: &Sizes) -> Self {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
             port: several(sizes.vcs, |_| PacketsOut::default()),
             returned: several(sizes.vcs, |_| Signal::default()),
             meter: optional(sizes.metered, || Meter::new(sizes.vcs)),
-            capture: Capture::new(sizes),
-            inspector: Inspector::new(sizes),
+            capture: Capture::new(config, sizes),
+            inspector: Inspector::new(config),
             unpacker: Unpacker::new(sizes),
             buffer: several(sizes.vcs, |_| ReceiveBuffer::new(sizes)),
             ..Self::default()
@@ -81,7 +85,7 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
         self.capture.silent.next = self.silent.val();
 
         self.inspector.settings.next = self.settings.val();
-        self.inspector.local_mac.next = self.local_mac.val();
+        self.inspector.identity.next = self.identity.val();
         self.inspector.wary.next = self.wary.val();
         self.inspector.position.next = self.capture.position.val();
         self.inspector.fields.next = self.capture.fields.val();

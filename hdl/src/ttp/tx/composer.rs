@@ -1,11 +1,13 @@
+use ttpgen_spec::config::Config;
 use ttpgen_spec::header::{
-    EMPTY_LENGTH, EMPTY_TOTAL_LENGTH, FEATURE_INCARNATIONS, MARK_PATTERN, TTPOE_ETHER_TYPE,
-    TTPOE_FORMAT,
+    ACKS_BIT, CONGESTED_BIT, EMPTY_LENGTH, EMPTY_TOTAL_LENGTH, FEATURE_INCARNATIONS,
+    FEATURE_LAZY_ACKS, FEATURE_TICKETS, MARK_PATTERN, MORE_BIT, PATIENT_BIT, TICKET_BIT,
+    TTPOE_ETHER_TYPE, TTPOE_FORMAT, URGENT_BIT,
 };
 
 use crate::prelude::*;
 use crate::stream::Image;
-use crate::ttp::header::{Fields, HeaderWriter};
+use crate::ttp::header::{Fields, HeaderWriter, Identity};
 use crate::ttp::types::*;
 
 /// Spells out the header of a frame.
@@ -14,7 +16,7 @@ use crate::ttp::types::*;
 #[derive(Module, Default)]
 pub struct Composer {
     pub clock: Signal<In, Domain>,
-    pub local_mac: Signal<In, Bits<48>>,
+    pub identity: Signal<In, Identity>,
     pub frame: Signal<In, Outgoing>,
     pub piece: Signal<In, Piece>,
     pub image: Signal<Out, Image>,
@@ -25,6 +27,21 @@ pub struct Composer {
     length: Reg<Bits<11>>,
     total_length: Reg<Bits<11>>,
     zeros: Const<Fields>,
+    features: Const<Bits<8>>,
+}
+
+impl Composer {
+    pub fn new(config: &Config) -> Self {
+        let tickets = if config.tickets > 0 {
+            FEATURE_TICKETS
+        } else {
+            0
+        };
+        Self {
+            features: Const::new((FEATURE_INCARNATIONS | FEATURE_LAZY_ACKS | tickets).into()),
+            ..Self::default()
+        }
+    }
 }
 
 impl Logic for Composer {
@@ -40,12 +57,12 @@ impl Logic for Composer {
                 bit_cast::<11, 10>(self.piece.val().last_byte) + (EMPTY_TOTAL_LENGTH + 1);
         }
 
-        self.local_node.next = self.local_mac.val().get_bits::<24>(0);
+        self.local_node.next = self.identity.val().mac.get_bits::<24>(0);
         self.opcode.next = self.frame.val().opcode.into();
         self.fields.next = self.zeros.val();
         self.fields.next.destination =
-            ((self.local_mac.val() >> 24) << 24) | bit_cast::<48, 24>(self.frame.val().node);
-        self.fields.next.source = self.local_mac.val();
+            ((self.identity.val().mac >> 24) << 24) | bit_cast::<48, 24>(self.frame.val().node);
+        self.fields.next.source = self.identity.val().mac;
         self.fields.next.ether_type = bits::<16>(TTPOE_ETHER_TYPE);
         self.fields.next.format = bits::<8>(TTPOE_FORMAT);
         self.fields.next.total_length = bit_cast::<16, 11>(self.total_length.q.val());
@@ -58,10 +75,17 @@ impl Logic for Composer {
         self.fields.next.rx_id = self.frame.val().rx_id;
         if self.frame.val().marked {
             self.fields.next.mark = bit_cast::<32, 24>(self.local_node.val()) ^ MARK_PATTERN;
-            self.fields.next.features = bits::<8>(FEATURE_INCARNATIONS);
+            self.fields.next.features = self.features.val();
             self.fields.next.sender_life = self.frame.val().sender_life;
             self.fields.next.receiver_life = self.frame.val().receiver_life;
-            self.fields.next.flags = bits::<8>(0) + self.piece.val().more;
+            self.fields.next.stamp = self.frame.val().stamp;
+            self.fields.next.flags = bits::<8>(0)
+                .replace_bit(MORE_BIT, self.piece.val().more)
+                .replace_bit(ACKS_BIT, self.frame.val().acks)
+                .replace_bit(PATIENT_BIT, self.frame.val().patient)
+                .replace_bit(URGENT_BIT, self.frame.val().urgent)
+                .replace_bit(CONGESTED_BIT, self.frame.val().congested)
+                .replace_bit(TICKET_BIT, self.frame.val().ticket);
         }
         self.writer.fields.next = self.fields.val();
         self.image.next = self.writer.image.val();

@@ -1,3 +1,4 @@
+use ttpgen_spec::config::Config;
 use ttpgen_spec::header::{HEADER_BYTES, MIN_FRAME_BYTES};
 
 use super::composer::Composer;
@@ -5,6 +6,7 @@ use crate::build::constant;
 use crate::link::types::Flit;
 use crate::prelude::*;
 use crate::stream::{Address, ImageBeat, KeepMask, Sink, Source};
+use crate::ttp::header::Identity;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
@@ -17,7 +19,7 @@ use crate::ttp::types::*;
 #[derive(Module, Default)]
 pub struct Framer<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
-    pub local_mac: Signal<In, Bits<48>>,
+    pub identity: Signal<In, Identity>,
     pub mac_down: Signal<In, Bit>,
     pub controls: Sink<Outgoing>,
     /// A control frame is on its way to `controls`, and a payload should wait for it.
@@ -66,8 +68,9 @@ pub struct Framer<const W: usize, const K: usize> {
 }
 
 impl<const W: usize, const K: usize> Framer<W, K> {
-    pub fn new(sizes: &Sizes) -> Self {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
+            composer: Composer::new(config),
             frame: sizes.stage(),
             piece: sizes.stage(),
             fetch_word: Reg::no_reset().narrow(clog2(sizes.cell_words)),
@@ -188,7 +191,7 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
         }
 
         comment!("Form the beat.");
-        self.composer.local_mac.next = self.local_mac.val();
+        self.composer.identity.next = self.identity.val();
         self.composer.frame.next = self.frame.q.val();
         self.composer.piece.next = self.piece.q.val();
         self.header.image.next = self.composer.image.val();

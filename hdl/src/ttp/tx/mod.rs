@@ -16,8 +16,10 @@ use hush::Hush;
 use ingress::Ingress;
 use pool::Pool;
 use runway::Runway;
+use ttpgen_spec::config::Config;
 
 use super::control::Counts;
+use super::header::Identity;
 use super::sizes::Sizes;
 use super::types::*;
 use crate::build::several;
@@ -36,7 +38,7 @@ const CONTROL_HEADROOM: usize = 4;
 #[derive(Module, Default)]
 pub struct Transmitter<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
-    pub local_mac: Signal<In, Bits<48>>,
+    pub identity: Signal<In, Identity>,
     pub mac_down: Signal<In, Bit>,
     pub port: Vec<PacketsIn<W, K>>,
     pub flits: Source<Flit<W, K>>,
@@ -71,7 +73,7 @@ pub struct Transmitter<const W: usize, const K: usize> {
 }
 
 impl<const W: usize, const K: usize> Transmitter<W, K> {
-    pub fn new(sizes: &Sizes) -> Self {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
             port: several(sizes.vcs, |_| PacketsIn::default()),
             ingress: Ingress::new(sizes),
@@ -81,7 +83,7 @@ impl<const W: usize, const K: usize> Transmitter<W, K> {
             chains: Chains::new(sizes),
             runway: Runway::new(sizes),
             controls: Fifo::new(CONTROL_FRAMES, CONTROL_HEADROOM, &sizes.widths()),
-            framer: Framer::new(sizes),
+            framer: Framer::new(config, sizes),
 
             ..Self::default()
         }
@@ -154,7 +156,7 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         Source::<Outgoing>::join(&mut self.runway.source, &mut self.framer.payloads);
         self.framer.control_coming.next = self.controls.holding.val();
         self.framer.next_piece.next = self.runway.piece.val();
-        self.framer.local_mac.next = self.local_mac.val();
+        self.framer.identity.next = self.identity.val();
         self.framer.mac_down.next = self.mac_down.val();
         self.framer.read_data.next = self.replay_buffer.read_data.val();
 
