@@ -32,5 +32,5 @@ pub mod harness {
     pub use crate::namespace::Namespace;
     pub use crate::network::{FASTEST_TICK, Network, Setup};
     pub use crate::node::{Node, Pace, Packet, Reader, Sender};
-    pub use crate::wire::{Faults, Forgeries, Noise, Verdict, Wire};
+    pub use crate::wire::{Faults, Forgeries, Noise, PortCounts, Switch, Verdict, Wire};
 }

@@ -65,6 +65,10 @@ impl Dice {
         self.in_burst
     }
 
+    pub fn fork(&mut self) -> Rng {
+        self.rng.fork()
+    }
+
     pub fn duplicates(&mut self) -> bool {
         self.happens(self.faults.duplicate)
     }

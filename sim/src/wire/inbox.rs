@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::pacer::Pacer;
+use super::switch::Buffer;
 use crate::node::Beat;
 
 /// What the MAC leaves in the spare lanes of a last beat.
@@ -28,8 +29,10 @@ pub(super) struct Arrival {
 }
 
 pub(super) struct Inbox {
-    /// Frames lost because the queue was too long.
-    pub overflows: u64,
+    /// Where frames wait once they are due, in a switch that stores them.
+    pub buffer: Option<Buffer>,
+    /// Frames lost because they waited too long.
+    expired: u64,
     queue: VecDeque<Arrival>,
     /// The frame that is arriving, and how much of it has.
     current: Option<(Arrival, usize)>,
@@ -40,7 +43,8 @@ pub(super) struct Inbox {
 impl Inbox {
     pub fn new(pacer: Pacer, width: usize) -> Self {
         Self {
-            overflows: 0,
+            buffer: None,
+            expired: 0,
             queue: VecDeque::new(),
             current: None,
             pacer,
@@ -56,20 +60,33 @@ impl Inbox {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.current.is_none() && self.queue.is_empty()
+        self.current.is_none() && self.queue.is_empty() && self.buffer.iter().all(Buffer::is_empty)
+    }
+
+    /// Frames lost because the queue was too long.
+    pub fn overflows(&self) -> u64 {
+        self.expired + self.buffer.as_ref().map_or(0, |it| it.counts.dropped)
     }
 
     /// The beat that arrives in this cycle, and whether it ends a bad frame.
     #[inline]
     pub fn next(&mut self, cycle: u64) -> Option<(Beat, bool)> {
         self.pacer.end_cycle();
+        if let Some(buffer) = &mut self.buffer {
+            while let Some(arrival) = self.queue.pop_front_if(|arrival| arrival.due <= cycle) {
+                buffer.admit(arrival);
+            }
+            if self.current.is_none() && self.pacer.is_ready() {
+                self.current = Some((buffer.release()?, 0));
+            }
+        }
         if !self.pacer.is_ready() {
             return None;
         }
         while self.current.is_none() {
             let arrival = self.queue.pop_front_if(|arrival| arrival.due <= cycle)?;
             if cycle > arrival.expires {
-                self.overflows += 1;
+                self.expired += 1;
             } else {
                 self.current = Some((arrival, 0));
             }

@@ -1,13 +1,15 @@
-//! Cables and a cut-through switch: frames go by destination MAC, at line rate, with seeded faults.
+//! Cables and a switch, by default cut-through: frames go by destination MAC, at line rate, with seeded faults.
 //! A link layer has one cable and no switch, so each frame goes to the other core.
 
 mod coded;
 mod faults;
 mod inbox;
 mod link;
+mod mirror;
 mod noise;
 mod pacer;
 mod receiver;
+mod switch;
 #[cfg(test)]
 mod tests;
 mod xgmii;
@@ -32,6 +34,7 @@ pub use noise::Noise;
 use pacer::Pacer;
 pub(crate) use pacer::goodput_limit;
 use receiver::Receiver;
+pub use switch::{PortCounts, Switch};
 pub use xgmii::Forgeries;
 
 /// The switch drops a frame that has waited behind this many bytes.
@@ -75,6 +78,9 @@ pub struct Wire {
     pub strays: VecDeque<Vec<u8>>,
     cables: Vec<Cable>,
     point_to_point: bool,
+    mirrors: bool,
+    /// A frame is routed once it is whole.
+    stores: bool,
     pulled: bool,
     coded: Option<Coded>,
     filter: Option<Filter>,
@@ -99,6 +105,8 @@ impl Wire {
             strays: VecDeque::new(),
             cables: addresses.iter().map(cable).collect(),
             point_to_point: false,
+            mirrors: false,
+            stores: false,
             pulled: false,
             coded: None,
             filter: None,
@@ -137,9 +145,10 @@ impl Wire {
     pub fn set_tap(&mut self, filter: impl FnMut(usize, &mut Vec<u8>) -> Verdict + 'static) {
         let between_frames = self.cables.iter().all(|cable| cable.sending.is_none());
         assert!(
-            between_frames || self.filter.is_some(),
+            between_frames || self.stores,
             "a frame is being cut through"
         );
+        self.stores = true;
         self.filter = Some(Box::new(filter));
     }
 
@@ -151,7 +160,7 @@ impl Wire {
             sent: self.counts.sent + sent,
             lost: self.counts.lost + sum(|cable| cable.receiver.missed),
             corrupted: self.counts.corrupted + damaged + sum(|cable| cable.receiver.damaged),
-            overflowed: sum(|cable| cable.inbox.overflows),
+            overflowed: sum(|cable| cable.inbox.overflows()),
             ..self.counts
         }
     }
@@ -198,7 +207,7 @@ impl Wire {
         let starts = cable.sending.is_none();
         let frame = cable.sending.take().unwrap_or_default();
         beat.append_to(&mut frame.borrow_mut().bytes);
-        if starts && self.filter.is_none() {
+        if starts && !self.stores {
             self.route(core, &frame, cycle, Verdict::Pass);
         }
         if !beat.last {
@@ -211,8 +220,12 @@ impl Wire {
         if self.core_for(core, &bytes).is_none() {
             self.strays
                 .extend((!self.cables[core].cut).then(|| bytes.clone()));
-        } else if let Some(filter) = &mut self.filter {
-            let verdict = filter(core, &mut frame.borrow_mut().bytes);
+        } else if self.stores {
+            if self.mirrors {
+                mirror::reflect(&mut frame.borrow_mut().bytes, self.cables[1 - core].address);
+            }
+            let judge = |filter: &mut Filter| filter(core, &mut frame.borrow_mut().bytes);
+            let verdict = self.filter.as_mut().map_or(Verdict::Pass, judge);
             frame.borrow_mut().bad = verdict == Verdict::Spoil;
             self.counts.corrupted += u64::from(verdict == Verdict::Spoil);
             self.route(core, &frame, cycle, verdict);
