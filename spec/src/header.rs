@@ -121,14 +121,15 @@ macro_rules! with_header_fields {
 macro_rules! fields {
     ($($(#[$doc:meta])* $name:ident: $offset:literal, $bytes:literal;)+) => {
         pastey::paste! {
-            $($(#[$doc])* pub const [<$name:upper>]: Field =
-                Field { name: stringify!($name), offset: $offset, bytes: $bytes };)+
+            $($(#[$doc])* pub const [<$name:upper>]: $crate::header::Field =
+                $crate::header::Field { name: stringify!($name), offset: $offset, bytes: $bytes };)+
 
             /// Every field, in order. Other bytes are sent as zero and ignored.
-            pub const FIELDS: &[Field] = &[$([<$name:upper>]),+];
+            pub const FIELDS: &[$crate::header::Field] = &[$([<$name:upper>]),+];
         }
     };
 }
+pub(crate) use fields;
 with_header_fields!(fields);
 
 /// Hands the opcodes to a macro, in the order of their codes.

@@ -10,6 +10,8 @@ pub mod event;
 pub mod header;
 #[doc(hidden)]
 pub mod link;
+#[doc(hidden)]
+pub mod network;
 pub mod node;
 #[doc(hidden)]
 pub mod registers;

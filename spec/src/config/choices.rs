@@ -79,3 +79,13 @@ choice! {
         Adaptive = "adaptive",
     }
 }
+
+choice! {
+    /// What carries the transport's header.
+    Encapsulation {
+        /// TTPoE's own EtherType.
+        Ethernet = "ethernet",
+        /// IPv4 and UDP.
+        Udp = "udp",
+    }
+}

@@ -8,6 +8,7 @@ use super::{Carrier, Config, Unit};
 use crate::adapter::{RX_QUEUE_BYTES, TX_QUEUE_BYTES};
 use crate::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
 use crate::link::{Plan, framed::TAG_BYTES};
+use crate::network::vlan;
 
 const SMALL_PAYLOAD: usize = 64;
 /// Light in fibre covers a metre and back in 10 ns.
@@ -40,7 +41,8 @@ impl Config {
     /// What a frame of this size, without its FCS, takes of the wire.
     pub(super) fn bytes_on_wire(&self, frame: usize) -> usize {
         let is_tagged = self.has_link_layer() && self.link_carrier == Carrier::Framed;
-        frame + FRAMING_BYTES + if is_tagged { TAG_BYTES } else { 0 }
+        let vlan_tag = self.network_vlan.map_or(0, |_| vlan::TAG_BYTES);
+        frame + vlan_tag + FRAMING_BYTES + if is_tagged { TAG_BYTES } else { 0 }
     }
 
     /// Works out what this configuration can give at best.

@@ -5,11 +5,12 @@
 
 use std::time::Duration;
 
-use super::choices::{Carrier, Policy, Top, Window};
+use super::choices::{Carrier, Encapsulation, Policy, Top, Window};
 use super::kind::{Field, Kind, Value};
 use super::units::Unit::{BitRate, Bits, Bytes, Count, Delay, Frequency, Length, Time};
 use super::units::{GIGA, KIB, MEGA, MIB, MS, SECOND};
 use crate::link::{MAX_BUFFER_BYTES, MAX_CREDITS, MAX_VCS};
+use crate::network::{Prefix, udp::DEFAULT_PORT};
 
 pub(super) struct Key {
     pub name: &'static str,
@@ -173,6 +174,45 @@ keys! {
     /// The round trip that an adaptive window aims for, queues included.
     "congestion.target" => congestion_target: Duration = Duration::from_micros(8),
         Kind::range(Time, 1, 1_000);
+
+    /// What carries the transport: plain `ethernet`, or `udp` over IPv4, which routers pass and
+    /// switches can mark with ECN.
+    "network.encapsulation" => network_encapsulation: Encapsulation = Encapsulation::Ethernet,
+        Kind::Choice(Encapsulation::WORDS);
+
+    /// What the IPv4 addresses of all peers start with. The bits after it are the node.
+    "network.prefix" => network_prefix: Prefix = Prefix::default(),
+        Kind::Prefix;
+
+    /// The UDP port, at both ends.
+    "network.port" => network_port: usize = DEFAULT_PORT.into(),
+        Kind::range(Count, 1, 65_535);
+
+    /// The MAC address that all datagrams are sent to, such as a router's. With `none`, each goes
+    /// to the upper half of `local_mac` and the peer's node.
+    "network.next_hop" => network_next_hop: Option<u64> = None,
+        Kind::OrNone(&Kind::Mac);
+
+    /// Tag every frame with this VLAN. With 0 the tag only gives a priority.
+    "network.vlan" => network_vlan: Option<usize> = None,
+        Kind::OrNone(&Kind::range(Count, 0, 4094));
+
+    /// The priority in the tags of VC 0, and of ARP replies.
+    "network.priority0" => network_priority0: usize = 0,
+        Kind::range(Count, 0, 7);
+
+    /// The priority of VC 1.
+    "network.priority1" => network_priority1: usize = 0,
+        Kind::range(Count, 0, 7);
+
+    /// The priority of VC 2.
+    "network.priority2" => network_priority2: usize = 0,
+        Kind::range(Count, 0, 7);
+
+    /// Add `s_axis_side` and `m_axis_side`, on which user logic sends its own frames and gets
+    /// those that are not the core's.
+    "network.side_port" => network_side_port: bool = false,
+        Kind::Flag;
 
     /// Also generate `NAME_endpoint`: the core behind an adapter, for a MAC with its own clocks or
     /// another width.

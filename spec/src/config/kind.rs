@@ -5,6 +5,8 @@ use std::time::Duration;
 use super::channels;
 use super::error::{Fault, closest};
 use super::units::Unit;
+use crate::network::Prefix;
+use crate::node;
 
 const MAX_IDENTIFIER: usize = 32;
 
@@ -14,7 +16,8 @@ pub(super) enum Value {
     Flag(bool),
     /// In the base unit of the key's [`Unit`].
     Number(u64),
-    Auto,
+    /// `auto` or `none`.
+    Unset,
 }
 
 pub(super) enum Kind {
@@ -27,6 +30,12 @@ pub(super) enum Kind {
     Channels,
     /// A number, or `auto` to have it derived.
     OrAuto(&'static Kind),
+    /// A value, or `none`.
+    OrNone(&'static Kind),
+    /// A station's MAC address.
+    Mac,
+    /// An IPv4 prefix.
+    Prefix,
 }
 
 pub(super) struct Range {
@@ -81,8 +90,14 @@ impl Kind {
             Self::Number(range) => range.check(range.unit.parse(text)?).map(Value::Number),
             Self::Choice(words) => choose(words, text).map(|word| Value::Text(word.to_owned())),
             Self::Channels => channels::parse(text).map(|set| Value::Number(set.into())),
-            Self::OrAuto(_) if text.eq_ignore_ascii_case("auto") => Ok(Value::Auto),
-            Self::OrAuto(kind) => kind.parse(text),
+            Self::OrAuto(_) if text.eq_ignore_ascii_case("auto") => Ok(Value::Unset),
+            Self::OrNone(_) if text.eq_ignore_ascii_case("none") => Ok(Value::Unset),
+            Self::OrAuto(kind) | Self::OrNone(kind) => kind.parse(text),
+            Self::Mac => parse_mac(text).map(Value::Number),
+            Self::Prefix => match text.parse::<Prefix>() {
+                Ok(prefix) => Ok(prefix.to_value()),
+                Err(remedy) => Err(Fault::new("is not a prefix for nodes", remedy)),
+            },
         }
     }
 
@@ -97,6 +112,12 @@ impl Kind {
             Self::Choice(words) => format!("one of {}", words.join(", ")),
             Self::Channels => channels::LIMIT.to_owned(),
             Self::OrAuto(kind) => format!("auto, or {}", kind.limit()),
+            Self::OrNone(kind) => format!("none, or {}", kind.limit()),
+            Self::Mac => "a unicast MAC address".to_owned(),
+            Self::Prefix => {
+                let (shortest, longest) = Prefix::LENGTHS.into_inner();
+                format!("an IPv4 prefix of {shortest} to {longest} bits")
+            }
         }
     }
 
@@ -107,8 +128,10 @@ impl Kind {
             (Self::Channels, Value::Number(set)) => {
                 format!("\"{}\"", channels::format(*set as u32))
             }
-            (_, Value::Auto) => "\"auto\"".to_owned(),
-            (Self::OrAuto(kind), _) => kind.literal(value),
+            (Self::Mac, Value::Number(mac)) => format!("\"{}\"", node::mac_text(*mac)),
+            (Self::OrNone(_), Value::Unset) => "\"none\"".to_owned(),
+            (_, Value::Unset) => "\"auto\"".to_owned(),
+            (Self::OrAuto(kind) | Self::OrNone(kind), _) => kind.literal(value),
             (_, Value::Number(number)) => number.to_string(),
             (_, Value::Flag(flag)) => flag.to_string(),
             (_, Value::Text(text)) => format!("\"{text}\""),
@@ -179,6 +202,15 @@ fn choose(words: &[&'static str], text: &str) -> Result<&'static str, Fault> {
     })
 }
 
+/// A node alone is refused: a next hop seldom has the default prefix.
+fn parse_mac(text: &str) -> Result<u64, Fault> {
+    let remedy = match node::parse(text) {
+        Ok(mac) if mac != 0 && text.len() >= 12 => return Ok(mac),
+        _ => "write all six bytes, with an even first one, such as \"02:00:00:00:0a:01\"",
+    };
+    Err(Fault::new("is not a station's MAC address", remedy))
+}
+
 /// Verilator reserves double underscores, and a trailing one would make a pair in `NAME_core`.
 fn check_identifier(text: &str) -> Result<(), Fault> {
     let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric());
@@ -200,11 +232,22 @@ pub(super) trait Field {
 
 impl<T: Field> Field for Option<T> {
     fn to_value(&self) -> Value {
-        self.as_ref().map_or(Value::Auto, T::to_value)
+        self.as_ref().map_or(Value::Unset, T::to_value)
     }
 
     fn from_value(value: Value) -> Self {
-        (value != Value::Auto).then(|| T::from_value(value))
+        (value != Value::Unset).then(|| T::from_value(value))
+    }
+}
+
+impl Field for Prefix {
+    fn to_value(&self) -> Value {
+        Value::Text(self.to_string())
+    }
+
+    fn from_value(value: Value) -> Self {
+        let text = String::from_value(value);
+        text.parse().expect("its kind has checked the prefix")
     }
 }
 

@@ -23,6 +23,7 @@ mod kind;
 mod layers;
 mod link_estimate;
 mod link_rules;
+mod network_rules;
 mod presets;
 mod render;
 mod shares;
@@ -31,7 +32,8 @@ mod sheet;
 mod tests;
 mod units;
 
-pub use choices::{Carrier, Policy, Top, Window};
+pub use crate::network::Prefix;
+pub use choices::{Carrier, Encapsulation, Policy, Top, Window};
 pub use error::ConfigError;
 pub use estimate::Estimate;
 pub use keys::Config;
@@ -51,6 +53,16 @@ impl Config {
     /// The design has a link layer.
     pub fn has_link_layer(&self) -> bool {
         matches!(self.top, Top::Core | Top::Link) && (self.link_llr || self.link_cbfc)
+    }
+
+    /// The core speaks IPv4/UDP.
+    pub fn is_udp(&self) -> bool {
+        self.network_encapsulation == Encapsulation::Udp
+    }
+
+    /// The core has IPv4/UDP, a VLAN tag or a side port.
+    pub fn has_network(&self) -> bool {
+        self.is_udp() || self.network_vlan.is_some() || self.network_side_port
     }
 
     /// The configuration that a preset stands for.

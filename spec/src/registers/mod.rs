@@ -5,6 +5,7 @@ mod channels;
 mod congestion;
 mod image;
 mod link;
+mod network;
 mod scheduler;
 mod transport;
 mod xaui;
@@ -16,6 +17,7 @@ pub use channels::*;
 pub use congestion::*;
 pub use image::*;
 pub use link::*;
+pub use network::*;
 pub use scheduler::*;
 pub use transport::*;
 pub use xaui::*;
@@ -94,6 +96,9 @@ fn options(config: Option<&Config>) -> impl Iterator<Item = Register> {
             CONGESTION,
             has(|config| config.congestion_window == Window::Adaptive),
         ),
+        (NETWORK_COUNTERS, has(Config::has_network)),
+        (UDP_SETTINGS, has(Config::is_udp)),
+        (VLAN_SETTINGS, has(|config| config.network_vlan.is_some())),
     ];
     (pages.into_iter()).flat_map(|(page, is_there)| page.iter().copied().filter(move |_| is_there))
 }

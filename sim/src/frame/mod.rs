@@ -1,11 +1,17 @@
 //! TTPoE frames as values, for scripted peers, filters and reports.
 
+mod datagram;
+
 use std::fmt;
 
+use ttpgen_spec::config::Config;
 pub use ttpgen_spec::header::Opcode;
 use ttpgen_spec::header::{self, HEADER_BYTES, MIN_FRAME_BYTES};
+use ttpgen_spec::network::{udp, vlan};
 pub use ttpgen_spec::node::mac;
 pub(crate) use ttpgen_spec::node::{NODE_MASK, mac_text, node_of};
+
+pub use datagram::Datagram;
 
 const OPCODE_MASK: u8 = 0x3f;
 
@@ -15,7 +21,7 @@ pub(crate) fn destination(bytes: &[u8]) -> Option<u64> {
 }
 
 pub(crate) fn opcode(bytes: &[u8]) -> Option<Opcode> {
-    Opcode::from_code(bytes.get(header::OPCODE.offset)? & OPCODE_MASK)
+    Opcode::from_code(bytes.get(vlan::shift(bytes) + header::OPCODE.offset)? & OPCODE_MASK)
 }
 
 /// The fields of a frame that bears the mark of ttpgen's extensions.
@@ -38,6 +44,10 @@ pub struct Frame {
     pub source: u64,
     /// The receiver's MAC address.
     pub destination: u64,
+    /// The priority (15:13) and the VLAN (11:0), if it has a tag.
+    pub tag: Option<u16>,
+    /// `None` on plain Ethernet.
+    pub datagram: Option<Datagram>,
     /// The virtual channel.
     pub vc: u8,
     /// An ID of the sender's.
@@ -57,6 +67,8 @@ impl Frame {
             opcode,
             source: mac(from),
             destination: mac(to),
+            tag: None,
+            datagram: None,
             vc,
             tx_id: 0,
             rx_id: 0,
@@ -95,32 +107,60 @@ impl Frame {
         }
     }
 
-    /// The sender's node.
-    pub fn source_node(&self) -> u32 {
-        node_of(self.source)
+    /// Gives it the tag and the IPv4/UDP header that a core with `config` would.
+    pub fn on_network(self, config: &Config) -> Self {
+        let priority = match self.vc {
+            0 => config.network_priority0,
+            1 => config.network_priority1,
+            _ => config.network_priority2,
+        };
+        let address = |mac| config.network_prefix.address_of(node_of(mac));
+        Self {
+            tag: (config.network_vlan).map(|id| (priority << vlan::PRIORITY_SHIFT | id) as u16),
+            datagram: config.is_udp().then(|| Datagram {
+                source: address(self.source),
+                destination: address(self.destination),
+                port: config.network_port as u16,
+                ecn: 0,
+            }),
+            ..self
+        }
     }
 
-    /// The receiver's node.
+    /// The low 24 bits of the sender's IP address, or else of its MAC address.
+    pub fn source_node(&self) -> u32 {
+        node_of(self.datagram.map_or(self.source, |ip| ip.source.into()))
+    }
+
+    /// The same of the receiver's.
     pub fn destination_node(&self) -> u32 {
-        node_of(self.destination)
+        node_of((self.datagram).map_or(self.destination, |ip| ip.destination.into()))
     }
 
     /// `None` unless `bytes` hold TTPoE with a known opcode and all of its payload.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        let (head, rest) = bytes.split_at_checked(HEADER_BYTES)?;
-        if header::ETHER_TYPE.read(head) != header::TTPOE_ETHER_TYPE {
-            return None;
-        }
-        let source = header::SOURCE.read(head);
-        let length = header::LENGTH
-            .read(head)
-            .checked_sub(header::EMPTY_LENGTH)?;
-        let marked = header::MARK.read(head) == mark(source)
-            && header::FEATURES.read(head) & header::FEATURE_INCARNATIONS != 0;
+        let (head, rest) = bytes[vlan::shift(bytes)..].split_at_checked(HEADER_BYTES)?;
+        let source = header::SOURCE.read(bytes);
+        let (datagram, length, features) = match header::ETHER_TYPE.read(head) {
+            header::TTPOE_ETHER_TYPE => {
+                let is_marked = header::MARK.read(head) == mark(source);
+                let features = is_marked.then(|| header::FEATURES.read(head));
+                (None, header::LENGTH, features)
+            }
+            udp::IPV4_ETHER_TYPE => {
+                let datagram = Datagram::read(head)?;
+                (Some(datagram), udp::UDP_LENGTH, datagram::features(head))
+            }
+            _ => return None,
+        };
+        let length = length.read(head).checked_sub(header::EMPTY_LENGTH)?;
+        let marked = features.unwrap_or(0) & header::FEATURE_INCARNATIONS != 0;
         Some(Self {
-            opcode: opcode(head)?,
+            opcode: opcode(bytes)?,
             source,
-            destination: header::DESTINATION.read(head),
+            destination: header::DESTINATION.read(bytes),
+            tag: vlan::control(bytes),
+            datagram,
             vc: header::VC.read(head) as u8,
             tx_id: header::TX_ID.read(head) as u32,
             rx_id: header::RX_ID.read(head) as u32,
@@ -163,8 +203,14 @@ impl Frame {
         for (field, value) in plain.into_iter().chain(extended.into_iter().flatten()) {
             field.write(&mut bytes, value);
         }
+        if let Some(datagram) = self.datagram {
+            datagram.wrap(&mut bytes);
+        }
         bytes.extend(&self.payload);
         bytes.resize(bytes.len().max(MIN_FRAME_BYTES), 0);
+        if let Some(control) = self.tag {
+            vlan::insert(&mut bytes, control);
+        }
         bytes
     }
 }
