@@ -33,6 +33,8 @@ fn core_with_vcs<const VCS: usize>(config: &Config) -> Box<dyn Block> {
     match (config.link_carrier, config.data_width) {
         (Carrier::Framed, 64) => boxed(|| Core::<64, 8, VCS>::new(config)),
         (Carrier::Framed, 128) => boxed(|| Core::<128, 16, VCS>::new(config)),
+        (Carrier::Framed, 256) => boxed(|| Core::<256, 32, VCS>::new(config)),
+        (Carrier::Framed, 512) => boxed(|| Core::<512, 64, VCS>::new(config)),
         (Carrier::Ue, 64) => boxed(|| UeCore::<VCS>::new(config)),
         other => unreachable!("a configuration cannot have {other:?}"),
     }

@@ -118,6 +118,10 @@ impl Board {
                 config.line_rate_bps == rate,
                 format!("line_rate = {}", quoted(Unit::BitRate, rate)),
             ),
+            (
+                config.data_width <= 128,
+                "data_width = 64 or 128".to_owned(),
+            ),
             (config.mac_adapter, "mac.adapter = true".to_owned()),
             (config.mac_width == width, format!("mac.width = {width}")),
             (

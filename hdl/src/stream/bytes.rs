@@ -26,8 +26,8 @@ pub struct KeepTop<const K: usize> {
     pub top: Signal<Out, LaneIndex>,
     /// The lanes in use start at lane 0 and have no hole.
     pub solid: Signal<Out, Bit>,
-    /// A bit for the last lane in use, of at most 16.
-    top_lane: Signal<Local, Bits<16>>,
+    /// A bit for the last lane in use.
+    top_lane: Signal<Local, Bits<64>>,
 }
 
 impl<const K: usize> Logic for KeepTop<K> {
@@ -35,12 +35,14 @@ impl<const K: usize> Logic for KeepTop<K> {
     fn update(&mut self) {
         self.solid.next =
             self.keep.val().get_bit(0) && !((self.keep.val() >> 1) & !self.keep.val()).any();
-        self.top_lane.next = bit_cast::<16, K>(self.keep.val() & !(self.keep.val() >> 1));
+        self.top_lane.next = bit_cast::<64, K>(self.keep.val() & !(self.keep.val() >> 1));
         self.top.next = bits::<6>(0)
-            .replace_bit(0, (self.top_lane.val() & 0xAAAA).any())
-            .replace_bit(1, (self.top_lane.val() & 0xCCCC).any())
-            .replace_bit(2, (self.top_lane.val() & 0xF0F0).any())
-            .replace_bit(3, (self.top_lane.val() & 0xFF00).any());
+            .replace_bit(0, (self.top_lane.val() & 0xAAAA_AAAA_AAAA_AAAA).any())
+            .replace_bit(1, (self.top_lane.val() & 0xCCCC_CCCC_CCCC_CCCC).any())
+            .replace_bit(2, (self.top_lane.val() & 0xF0F0_F0F0_F0F0_F0F0).any())
+            .replace_bit(3, (self.top_lane.val() & 0xFF00_FF00_FF00_FF00).any())
+            .replace_bit(4, (self.top_lane.val() & 0xFFFF_0000_FFFF_0000).any())
+            .replace_bit(5, (self.top_lane.val() & 0xFFFF_FFFF_0000_0000).any());
     }
 }
 

@@ -21,7 +21,7 @@ use ttpgen_tools::CacheEntry;
 use build::{LIBRARY, Recipe};
 pub use oscillator::Oscillator;
 pub use part::{Part, PartModel};
-pub use port::Port;
+pub use port::{Port, WIDEST_PORT};
 
 type Handle = *mut c_void;
 

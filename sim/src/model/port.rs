@@ -9,7 +9,10 @@ const _: () = assert!(
     "wide ports are read as little-endian"
 );
 
-/// A port of up to 128 bits. A value must fit it: Verilator does not mask what it is given.
+/// The bytes of the widest port.
+pub const WIDEST_PORT: usize = 64;
+
+/// A port of up to 512 bits. A value must fit it: Verilator does not mask what it is given.
 #[derive(Clone)]
 pub struct Port {
     storage: *mut u8,
@@ -22,7 +25,7 @@ impl Port {
     /// `storage` must point to `bytes` bytes that live as long as `group`.
     pub(super) unsafe fn new(storage: *mut u8, bytes: usize, group: Rc<Group>) -> Self {
         assert!(
-            matches!(bytes, 1 | 2 | 4 | 8 | 16),
+            matches!(bytes, 1 | 2 | 4 | 8 | 16 | 32 | WIDEST_PORT),
             "a port of {bytes} bytes"
         );
         Self {
@@ -37,10 +40,10 @@ impl Port {
         self.bytes
     }
 
-    /// Its value.
+    /// Its value, or the low 128 bits of that.
     #[inline]
     pub fn get(&self) -> u128 {
-        // SAFETY: each arm reads exactly the port's size.
+        // SAFETY: no arm reads more than the port's size.
         unsafe {
             match self.bytes {
                 1 => self.storage.read().into(),
@@ -62,9 +65,28 @@ impl Port {
                 2 => self.storage.cast::<u16>().write_unaligned(value as u16),
                 4 => self.storage.cast::<u32>().write_unaligned(value as u32),
                 8 => self.storage.cast::<u64>().write_unaligned(value as u64),
-                _ => self.storage.cast::<u128>().write_unaligned(value),
+                _ => {
+                    self.storage.write_bytes(0, self.bytes);
+                    self.storage.cast::<u128>().write_unaligned(value);
+                }
             }
         }
+    }
+
+    /// Its bytes, lowest first, followed by zeros.
+    #[inline]
+    pub fn lanes(&self) -> [u8; WIDEST_PORT] {
+        let mut lanes = [0; WIDEST_PORT];
+        // SAFETY: both hold at least the port's size.
+        unsafe { copy(self.storage, lanes.as_mut_ptr(), self.bytes) };
+        lanes
+    }
+
+    /// Drives an input of whole bytes with as many of `lanes` as it has.
+    #[inline]
+    pub fn set_lanes(&self, lanes: &[u8; WIDEST_PORT]) {
+        // SAFETY: both hold at least the port's size.
+        unsafe { copy(lanes.as_ptr(), self.storage, self.bytes) }
     }
 
     /// The value of a one-bit port.
@@ -79,5 +101,17 @@ impl Port {
     pub fn drive(&self, level: bool) {
         // SAFETY: every port has at least a byte.
         unsafe { *self.storage = level.into() }
+    }
+}
+
+/// Spares the commonest width a call to `memcpy`.
+#[inline]
+unsafe fn copy(from: *const u8, to: *mut u8, bytes: usize) {
+    // SAFETY: the caller's.
+    unsafe {
+        match bytes {
+            8 => from.copy_to_nonoverlapping(to, 8),
+            _ => from.copy_to_nonoverlapping(to, bytes),
+        }
     }
 }

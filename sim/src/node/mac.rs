@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::stream::{Beat, Lanes, Output};
 use crate::model::{Pins, Port};
 use ttpgen_spec::config::Config;
-use ttpgen_spec::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES, MIN_FRAME_BYTES};
+use ttpgen_spec::header::{MAX_FRAME_BYTES, MIN_FRAME_BYTES};
 use ttpgen_spec::link::CC_UPDATE_BYTES;
 use ttpgen_spec::link::framed::TAG_BYTES;
 
@@ -22,15 +22,14 @@ pub(crate) struct Mac {
 
 impl Mac {
     pub(super) fn new(pins: &Pins, config: &Config) -> Result<Self> {
-        let longest = HEADER_BYTES + MAX_PAYLOAD_BYTES;
         Ok(Self {
             transmit: Output::new(pins, "m_axis_mac".to_owned())?,
             receive: Lanes::new(pins, "s_axis_mac")?,
             bad: pins.input("s_axis_mac_tuser")?,
             length: 0,
             sizes: match config.has_link_layer() {
-                true => CC_UPDATE_BYTES..=longest + TAG_BYTES,
-                false => MIN_FRAME_BYTES..=longest,
+                true => CC_UPDATE_BYTES..=MAX_FRAME_BYTES + TAG_BYTES,
+                false => MIN_FRAME_BYTES..=MAX_FRAME_BYTES,
             },
         })
     }

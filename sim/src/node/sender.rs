@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::stream::{Beat, Lanes, Pace};
+use super::stream::{Beat, Lanes, Pace, low_lanes};
 use crate::frame::NODE_MASK;
 use crate::model::{Pins, Port};
 
@@ -13,7 +13,7 @@ struct Outgoing {
     peer: u32,
     data: Vec<u8>,
     /// A beat's number, and the `tkeep` that replaces its own.
-    odd_keep: Option<(usize, u32)>,
+    odd_keep: Option<(usize, u64)>,
 }
 
 /// Feeds `s_axis_vcN`. What the core must ignore (spare lanes, `tdest` after the first beat) is noise.
@@ -54,8 +54,8 @@ impl Sender {
     }
 
     /// Queues a packet that breaks the rules: beat number `beat` has `keep` for its `tkeep`.
-    pub fn send_with_keep(&mut self, peer: u32, data: impl Into<Vec<u8>>, beat: usize, keep: u32) {
-        let keep = keep & ((1 << self.lanes.width()) - 1);
+    pub fn send_with_keep(&mut self, peer: u32, data: impl Into<Vec<u8>>, beat: usize, keep: u64) {
+        let keep = keep & low_lanes(self.lanes.width());
         self.queue.push_back(Outgoing {
             peer,
             data: data.into(),

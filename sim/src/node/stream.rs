@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
-use crate::model::{Pins, Port};
+use crate::model::{Pins, Port, WIDEST_PORT};
 
 /// When user logic is willing to move a beat.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,30 +39,40 @@ impl Pace {
 /// One transfer on a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Beat {
-    pub data: u128,
-    pub keep: u32,
+    pub data: [u8; WIDEST_PORT],
+    pub keep: u64,
     pub last: bool,
 }
 
 impl Beat {
     /// A beat of `bytes`, with `filler` in the lanes that they leave free.
     pub fn new(bytes: &[u8], last: bool, filler: u8) -> Self {
-        let mut lanes = [filler; size_of::<u128>()];
-        lanes[..bytes.len()].copy_from_slice(bytes);
+        let mut data = [filler; WIDEST_PORT];
+        data[..bytes.len()].copy_from_slice(bytes);
         Self {
-            data: u128::from_le_bytes(lanes),
-            keep: (1 << bytes.len()) - 1,
+            data,
+            keep: low_lanes(bytes.len()),
             last,
         }
     }
 
-    pub fn len(self) -> usize {
+    pub fn len(&self) -> usize {
         self.keep.count_ones() as usize
     }
 
-    pub fn append_to(self, bytes: &mut Vec<u8>) {
-        bytes.extend_from_slice(&self.data.to_le_bytes()[..self.len()]);
+    pub fn append_to(&self, bytes: &mut Vec<u8>) {
+        bytes.extend_from_slice(&self.data[..self.len()]);
     }
+
+    /// Inverts the bits of `mask`, whose lowest byte goes to `lane`.
+    pub fn flip(&mut self, lane: usize, mask: u64) {
+        (self.data[lane..].iter_mut().zip(mask.to_le_bytes())).for_each(|(byte, by)| *byte ^= by);
+    }
+}
+
+/// The `tkeep` of so many bytes.
+pub(super) fn low_lanes(bytes: usize) -> u64 {
+    !u64::MAX.unbounded_shl(bytes as u32)
 }
 
 /// The signals that every packet and frame stream has.
@@ -90,7 +100,7 @@ impl Lanes {
 
     /// Offers a beat to the core.
     pub fn put(&self, beat: Beat) {
-        self.data.set(beat.data);
+        self.data.set_lanes(&beat.data);
         self.keep.set(beat.keep.into());
         self.last.drive(beat.last);
         self.valid.drive(true);
@@ -98,8 +108,8 @@ impl Lanes {
 
     fn get(&self) -> Beat {
         Beat {
-            data: self.data.get(),
-            keep: self.keep.get() as u32,
+            data: self.data.lanes(),
+            keep: self.keep.get() as u64,
             last: self.last.is_high(),
         }
     }
@@ -116,14 +126,18 @@ impl<T: Copy + PartialEq + std::fmt::Debug> Steady<T> {
     /// Returns what is taken in this cycle.
     #[inline]
     pub fn take(&mut self, stream: &str, offered: Option<T>, ready: bool) -> Result<Option<T>> {
-        if let Some(held) = self.0 {
+        if let Some(held) = &self.0 {
             ensure!(
-                offered == Some(held),
+                offered.as_ref() == Some(held),
                 "{stream} changed from {held:x?} to {offered:x?} while it was stalled"
             );
         }
-        self.0 = offered.filter(|_| !ready);
-        Ok(offered.filter(|_| ready))
+        if ready {
+            self.0 = None;
+            return Ok(offered);
+        }
+        self.0 = offered;
+        Ok(None)
     }
 }
 
@@ -152,11 +166,11 @@ impl Output {
     /// The beat taken in this cycle. `sideband` gives the stream's other signals.
     #[inline]
     pub fn take(&mut self, sideband: impl FnOnce() -> u64) -> Result<Option<Beat>> {
-        let offered = self
-            .lanes
-            .valid
-            .is_high()
-            .then(|| (self.lanes.get(), sideband()));
+        let valid = self.lanes.valid.is_high();
+        if !valid && self.steady.0.is_none() {
+            return Ok(None);
+        }
+        let offered = valid.then(|| (self.lanes.get(), sideband()));
         let Some((beat, _)) = self
             .steady
             .take(&self.name, offered, self.ready.is_high())?
@@ -170,7 +184,7 @@ impl Output {
 
 fn check_keep(stream: &str, beat: Beat, width: usize) -> Result<()> {
     let Beat { keep, last, .. } = beat;
-    let packed = keep != 0 && (keep + 1).is_power_of_two();
+    let packed = keep != 0 && keep == low_lanes(beat.len());
     ensure!(
         packed && (last || beat.len() == width),
         "{stream} has tkeep {keep:#b} with tlast {}",
@@ -198,7 +212,7 @@ mod tests {
             check_keep(
                 "s",
                 Beat {
-                    data: 0,
+                    data: [0; WIDEST_PORT],
                     keep,
                     last,
                 },

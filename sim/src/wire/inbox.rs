@@ -113,7 +113,7 @@ impl Arrival {
             .flipped_bit
             .filter(|bit| bit / 8 / width == offset / width)
         {
-            beat.data ^= 1 << (bit - 8 * offset);
+            beat.flip(bit / 8 - offset, 1 << (bit % 8));
         }
         Some((beat, last && (frame.bad || self.flipped_bit.is_some())))
     }

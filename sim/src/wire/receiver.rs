@@ -91,7 +91,7 @@ impl Receiver {
         let mut damaged = false;
         for block in 0..beat.len().div_ceil(BLOCK_BYTES) {
             let (flips, wrong) = self.block();
-            beat.data ^= u128::from(flips) << (64 * block);
+            beat.flip(BLOCK_BYTES * block, flips);
             damaged |= wrong;
         }
         damaged | (beat.last && self.block().1)

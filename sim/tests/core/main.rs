@@ -19,4 +19,5 @@ mod protocol;
 mod restarts;
 mod sizes;
 mod stalls;
+mod wide;
 mod wrap;

@@ -29,6 +29,12 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
             remedy: "set mac.adapter to false, or link.carrier to \"framed\"".to_owned(),
         },
         Rule {
+            holds: config.data_width <= 128,
+            keys: &["mac.adapter", "data_width"],
+            limit: "the adapter is for cores of up to 128 bits".to_owned(),
+            remedy: "set mac.adapter to false, or data_width to 128".to_owned(),
+        },
+        Rule {
             holds: config.line_rate_bps <= mac_rate,
             keys: &["line_rate", "mac.width", "mac.clock"],
             limit: "line_rate is at most mac.width x mac.clock".to_owned(),

@@ -32,6 +32,14 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
     if config.link_carrier == Carrier::Ue {
         rules.extend(xgmii(config));
     }
+    if config.has_link_layer() {
+        rules.push(Rule {
+            holds: config.data_width <= 128,
+            keys: &["data_width", "link.llr", "link.cbfc"],
+            limit: "the link layer is at most 128 bits wide".to_owned(),
+            remedy: "set link.llr and link.cbfc to false, or data_width to 128".to_owned(),
+        });
+    }
     if config.link_llr {
         rules.extend(retry(config, &plan));
     }

@@ -15,26 +15,31 @@ pub struct Position {
     /// The header ends in this beat.
     pub seam: Bit,
     pub last: Bit,
+    /// The header has ended, in this beat or before.
+    pub past_header: Bit,
     /// With `last`: the MAC marked the frame bad.
     pub damaged: Bit,
     /// With `last`: the link layer has kept the frame for itself.
     pub hidden: Bit,
-    /// With `last`: the frame's size. It stops counting after 255 beats.
+    /// With `last`: the frame's size. It stops counting after 255 beats, or at 4096 bytes.
     pub size: Bits<13>,
-    /// From the seam on: the frame before still waited for the link table.
+    /// From the seam on: the link table was too far behind.
     pub overrun: Bit,
-    /// With `last`: the frame's key is on offer.
+    /// With `last`: the frame is for the link table.
     pub announced: Bit,
 }
 
 /// Registers the beats from the MAC, and keeps each frame's header.
 ///
 /// Latency 1. A frame's key goes to the link table as soon as the frame ends, while the rest of it
-/// is being checked. Reset forgets the frame under way.
+/// is being checked. For a queue it shows a cycle later, with the checks' result, and is never
+/// `valid`. Reset forgets the frame under way.
 #[derive(Module, Default)]
 pub struct Capture<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub silent: Signal<In, Bit>,
+    /// The queue, if there is one, takes no further frame.
+    pub crowded: Signal<In, Bit>,
     pub mac: Signal<In, Arrival<W, K>>,
     pub data: Signal<Out, Bits<W>>,
     pub position: Signal<Out, Position>,
@@ -52,6 +57,9 @@ pub struct Capture<const W: usize, const K: usize> {
     key: Reg<Key>,
     offering: Reg<Bit>,
     overrun: Signal<Local, Bit>,
+    /// Bytes of the frame before this beat.
+    offset: Signal<Local, Bits<14>>,
+    queued: Const<Bit>,
     seam_beat: Const<Bits<8>>,
     beat_shift: Const<Shift>,
 }
@@ -63,6 +71,7 @@ impl<const W: usize, const K: usize> Capture<W, K> {
             catcher: ImageCatcher::new(),
             beat_data: Reg::no_reset(),
             key: Reg::no_reset(),
+            queued: Const::new(sizes.queued),
             seam_beat: constant(sizes.seam_beat()),
             beat_shift: sizes.beat_shift(),
             ..Self::default()
@@ -83,7 +92,7 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
 
         self.overrun.next = self.place.q.val().overrun;
         if self.catcher.beat.val() == self.seam_beat.val() {
-            self.overrun.next = self.offering.q.val();
+            self.overrun.next = self.offering.q.val() || self.crowded.val();
         }
         self.keep.keep.next = self.mac.val().keep;
         self.place.d.next.valid = self.mac.val().valid;
@@ -91,14 +100,18 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
         self.place.d.next.last = self.mac.val().last;
         self.place.d.next.damaged = self.mac.val().bad || self.mac.val().poisoned;
         self.place.d.next.hidden = self.mac.val().hidden;
-        self.place.d.next.size = ((bit_cast::<13, 8>(self.catcher.beat.val())
-            << self.beat_shift.val())
+        self.place.d.next.past_header = self.long_enough.q.val() || !self.seam_beat.val().any();
+        self.offset.next = bit_cast::<14, 8>(self.catcher.beat.val()) << self.beat_shift.val();
+        self.place.d.next.size = (bit_cast::<13, 12>(self.offset.val().get_bits::<12>(0))
             | bit_cast::<13, 6>(self.keep.top.val()))
             + self.mac.val().keep.get_bit(0);
+        if self.offset.val().get_bits::<2>(12).any() {
+            self.place.d.next.size = bits::<13>(4096);
+        }
         self.place.d.next.overrun = self.overrun.val();
         self.place.d.next.announced = self.mac.val().valid
             && self.mac.val().last
-            && self.long_enough.q.val()
+            && (self.long_enough.q.val() || !self.seam_beat.val().any())
             && !self.overrun.val()
             && !self.mac.val().hidden
             && !self.silent.val();
@@ -118,7 +131,7 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
         if !self.offering.q.val() {
             self.key.d.next.node = self.reader.fields.val().source.get_bits::<24>(0);
             self.key.d.next.vc = self.reader.fields.val().vc.get_bits::<2>(0);
-            self.offering.d.next = self.place.d.val().announced;
+            self.offering.d.next = self.place.d.val().announced && !self.queued.val();
         } else if self.keys.ready.val() {
             self.offering.d.next = false;
         }

@@ -1,10 +1,12 @@
+use super::staging::IN_HAND;
 use crate::build::several;
 use crate::link::types::{ChannelSet, Charge, Cost, Credits};
 use crate::prelude::*;
 use crate::stream::Queue;
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
-/// Frames that the link table can have in hand.
+/// Frames that the link table can have in hand, unless they queue for it.
 const UNRULED: usize = 4;
 
 /// Tells CBFC what each payload frame costs, and when its credits are free again: when the user has
@@ -34,11 +36,12 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(vcs: usize) -> Self {
+    pub fn new(sizes: &Sizes) -> Self {
+        let (vcs, unruled) = (sizes.vcs, if sizes.queued { IN_HAND } else { UNRULED });
         Self {
             read: several(vcs, |_| Signal::default()),
             returned: several(vcs, |_| Signal::default()),
-            unruled: Queue::new(UNRULED, |ram| ram),
+            unruled: Queue::new(unruled, |ram| ram),
             sum: several(vcs, |_| Reg::default()),
             ..Self::default()
         }

@@ -22,7 +22,8 @@ pub struct Route {
 
 /// Moves each payload to byte lane 0, and sends it towards its VC's buffer if that has room.
 ///
-/// It does not wait for the checks: a payload that fails them is never committed. Latency 3.
+/// It does not wait for the checks: a payload that fails them is never committed. Latency 3, or 1
+/// towards a staging queue.
 #[derive(Module, Default)]
 pub struct Unpacker<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -54,9 +55,10 @@ pub struct Unpacker<const W: usize, const K: usize> {
 
 impl<const W: usize, const K: usize> Unpacker<W, K> {
     pub fn new(sizes: &Sizes) -> Self {
+        let delay = if sizes.queued { 1 } else { DELAY };
         Self {
-            words: several(DELAY, |_| sizes.stage()),
-            routes: several(DELAY, |_| Reg::default()),
+            words: several(delay, |_| sizes.stage()),
+            routes: several(delay, |_| Reg::default()),
             carry: Reg::no_reset(),
             left: Reg::no_reset(),
             payload_code: Const::new(Opcode::Payload.into()),
@@ -72,7 +74,7 @@ impl<const W: usize, const K: usize> Logic for Unpacker<W, K> {
         self.emits.next = self.position.val().valid || self.flushing.q.val();
         self.ends.next = self.left.q.val() < K as u64;
         self.words[0].d.next.data = (self.data.val() << 32) | bit_cast::<W, 32>(self.carry.q.val());
-        self.words[0].d.next.last = self.ends.val();
+        self.words[0].d.next.last = self.ends.val() || self.flushing.q.val();
         self.words[0].d.next.top = bits::<6>((K - 1) as u64);
         if self.ends.val() {
             self.words[0].d.next.top = self.left.q.val().get_bits::<6>(0);

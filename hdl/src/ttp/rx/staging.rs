@@ -1,0 +1,182 @@
+use ttpgen_spec::header::MAX_PAYLOAD_BYTES;
+
+use super::unpacker::Route;
+use crate::build::{constant, several};
+use crate::link::types::Cost;
+use crate::prelude::*;
+use crate::stream::{Address, Fifo, Queue, Word};
+use crate::ttp::sizes::Sizes;
+use crate::ttp::types::*;
+
+/// The most frames that can have ended and not yet left the staging queue.
+pub const IN_HAND: usize = 32;
+/// Frames, and words, that can be on their way in when a frame is admitted, with a margin.
+const UNDER_WAY: usize = 7;
+/// The queue holds a payload that leaves, one that arrives, and what comes during a ruling.
+const STAGED_PAYLOADS: usize = 4;
+const FEWEST_WORDS: usize = 128;
+
+/// A frame that has ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Case {
+    /// Its payload is in the staging queue.
+    pub staged: Bit,
+    /// The link table will rule on it.
+    pub judged: Bit,
+    pub vc: Vc,
+}
+
+/// The link table's answer, with the payload's `Label`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+struct Ruling {
+    deliver: Bit,
+    node: Node,
+    more: Bit,
+    first: Bit,
+    cost: Cost,
+}
+
+/// Keeps payloads until the link table has ruled on them, then passes them on or drops them.
+///
+/// A staged word already counts against its VC's buffer, so whatever is delivered fits. A payload
+/// starts to leave two cycles after its ruling, at a word a cycle. Reset empties the queue.
+#[derive(Module, Default)]
+pub struct Staging<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    pub arriving: Signal<In, Word<W>>,
+    pub bound_for: Signal<In, VcSet>,
+    /// With neither flag, there is no frame.
+    pub ended: Signal<In, Case>,
+    /// No further frame may be admitted.
+    pub crowded: Signal<Out, Bit>,
+    pub ruled: Signal<In, Bit>,
+    pub deliver: Signal<In, Bit>,
+    pub ruled_label: Signal<In, Label>,
+    pub word: Signal<Out, Word<W>>,
+    pub route: Signal<Out, Route>,
+    pub label: Signal<Out, Label>,
+    /// The VCs whose user takes a word in this cycle.
+    pub read: Signal<In, VcSet>,
+    /// The VCs whose buffer will have room for the longest payload.
+    pub has_room: Signal<Out, VcSet>,
+    words: Fifo<Word<W>>,
+    cases: Queue<Case>,
+    rulings: Queue<Ruling>,
+    in_hand: Reg<Bits<6>>,
+    too_many: Reg<Bit>,
+    /// Some of the oldest payload has left.
+    midway: Reg<Bit>,
+    leaving_word: Reg<Word<W>>,
+    leaving_route: Reg<Route>,
+    leaving_label: Reg<Label>,
+    dropped: Reg<VcSet>,
+    /// For each VC, its words here and in its buffer.
+    claimed: Vec<Reg<Address>>,
+    was_read: Reg<VcSet>,
+    roomy: Reg<VcSet>,
+    /// The oldest frame's fate is known.
+    decided: Signal<Local, Bit>,
+    moves: Signal<Local, Bit>,
+    fits: Signal<Local, VcSet>,
+    most_claimed: Const<Address>,
+}
+
+impl<const W: usize, const K: usize> Staging<W, K> {
+    pub fn new(sizes: &Sizes) -> Self {
+        let (widths, buffer_words) = (sizes.widths(), sizes.receive_bytes / K);
+        let depth = (STAGED_PAYLOADS * MAX_PAYLOAD_BYTES / K).max(FEWEST_WORDS);
+        let headroom = MAX_PAYLOAD_BYTES / K + UNDER_WAY;
+        let count = |_| Reg::default().narrow(clog2(buffer_words) + 1);
+        Self {
+            words: Fifo::new(depth, headroom, &widths),
+            cases: Queue::new(IN_HAND, |ram| ram),
+            rulings: Queue::new(IN_HAND, |ram| ram.fit(&widths)),
+            leaving_word: sizes.stage(),
+            leaving_label: sizes.stage(),
+            claimed: several(sizes.vcs, count),
+            most_claimed: constant(buffer_words - headroom),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for Staging<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, in_hand, midway);
+        clock!(
+            self, clock, words, cases, rulings, too_many, dropped, was_read
+        );
+        clock!(
+            self,
+            clock,
+            leaving_word,
+            leaving_route,
+            leaving_label,
+            roomy
+        );
+        self.words.push.next = self.bound_for.val().any();
+        self.words.item.next = self.arriving.val();
+        self.words.commit.next = true;
+        self.words.restart.next = false;
+        self.cases.push.next = self.ended.val().staged || self.ended.val().judged;
+        self.cases.item.next = self.ended.val();
+        self.rulings.push.next = self.ruled.val();
+        self.rulings.item.next.deliver = self.deliver.val();
+        self.rulings.item.next.node = self.ruled_label.val().node;
+        self.rulings.item.next.more = self.ruled_label.val().more;
+        self.rulings.item.next.first = self.ruled_label.val().first;
+        self.rulings.item.next.cost = self.ruled_label.val().cost;
+
+        comment!("Settle the oldest frame.");
+        self.decided.next = self.cases.source.valid.val()
+            && (self.rulings.source.valid.val() || !self.cases.source.data.val().judged);
+        self.words.source.ready.next = self.decided.val() && self.cases.source.data.val().staged;
+        self.moves.next = self.words.source.ready.val() && self.words.source.valid.val();
+        self.cases.source.ready.next = self.decided.val()
+            && (!self.cases.source.data.val().staged
+                || (self.words.source.valid.val() && self.words.source.data.val().last));
+        self.rulings.source.ready.next =
+            self.cases.source.ready.val() && self.cases.source.data.val().judged;
+        self.leaving_word.d.next = self.words.source.data.val();
+        self.leaving_label.d.next.node = self.rulings.source.data.val().node;
+        self.leaving_label.d.next.more = self.rulings.source.data.val().more;
+        self.leaving_label.d.next.first = self.rulings.source.data.val().first;
+        self.leaving_label.d.next.cost = self.rulings.source.data.val().cost;
+        self.leaving_route.d.next.first = !self.midway.q.val();
+        self.leaving_route.d.next.to = 0.into();
+        self.dropped.d.next = 0.into();
+        if self.moves.val() {
+            self.midway.d.next = !self.words.source.data.val().last;
+            if self.cases.source.data.val().judged && self.rulings.source.data.val().deliver {
+                self.leaving_route.d.next.to = bits::<4>(1) << self.cases.source.data.val().vc;
+            } else {
+                self.dropped.d.next = bits::<4>(1) << self.cases.source.data.val().vc;
+            }
+        }
+        self.word.next = self.leaving_word.q.val();
+        self.route.next = self.leaving_route.q.val();
+        self.label.next = self.leaving_label.q.val();
+
+        comment!("Keep the books.");
+        self.in_hand.d.next = self.in_hand.q.val() + self.cases.push.val()
+            - (bits::<6>(0) + self.cases.source.ready.val());
+        self.too_many.d.next = self.in_hand.q.val() > (IN_HAND - UNDER_WAY) as u64;
+        self.crowded.next = self.too_many.q.val() || !self.words.has_room.val();
+        self.was_read.d.next = self.read.val();
+        self.fits.next = 0.into();
+        for vc in 0..self.claimed.len() {
+            clock!(self, clock, claimed[vc]);
+            self.claimed[vc].d.next = self.claimed[vc].q.val() + self.bound_for.val().get_bit(vc)
+                - (bits::<20>(0)
+                    + self.dropped.q.val().get_bit(vc)
+                    + self.was_read.q.val().get_bit(vc));
+            self.fits.next = self
+                .fits
+                .val()
+                .replace_bit(vc, self.claimed[vc].q.val() <= self.most_claimed.val());
+        }
+        self.roomy.d.next = self.fits.val();
+        self.has_room.next = self.roomy.q.val();
+    }
+}

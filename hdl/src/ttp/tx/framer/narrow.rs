@@ -1,0 +1,124 @@
+use ttpgen_spec::header::{HEADER_BYTES, MIN_FRAME_BYTES};
+
+use super::{Job, Step};
+use crate::build::constant;
+use crate::link::types::Flit;
+use crate::prelude::*;
+use crate::stream::{Image, ImageBeat, KeepMask, Source};
+use crate::ttp::sizes::Sizes;
+use crate::ttp::types::*;
+
+/// Forms a frame's beats at up to 128 bits, where the header lasts long enough to hide the read of
+/// the payload.
+///
+/// The first beat shows with `job`. Reset cuts a frame short.
+#[derive(Module, Default)]
+pub struct NarrowBeats<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    pub job: Signal<In, Job>,
+    pub image: Signal<In, Image>,
+    pub step: Signal<Out, Step>,
+    pub read_data: Signal<In, Bits<W>>,
+    pub flits: Source<Flit<W, K>>,
+    header: ImageBeat<W, K>,
+    last_keep: KeepMask<K>,
+    beat: Reg<Bits<8>>,
+    in_header: Reg<Bit>,
+    at_end: Reg<Bit>,
+    /// The number of the frame's last byte. It is a cycle late.
+    last_byte: Reg<Bits<11>>,
+    fetching: Reg<Bit>,
+    fetch_word: Reg<LastByte>,
+    /// The payload starts four bytes before the end of a beat, so each beat takes from two words.
+    word: Reg<Bits<W>>,
+    previous_word: Reg<Bits<W>>,
+    moves: Signal<Local, Bit>,
+    seam_beat: Const<Bits<8>>,
+    beat_shift: Const<Shift>,
+}
+
+impl<const W: usize, const K: usize> NarrowBeats<W, K> {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            in_header: Reg::reset_to(true),
+            fetch_word: Reg::no_reset().narrow(clog2(sizes.cell_words)),
+            word: Reg::no_reset(),
+            previous_word: Reg::no_reset(),
+            seam_beat: constant(sizes.seam_beat()),
+            beat_shift: sizes.beat_shift(),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for NarrowBeats<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, beat, in_header, at_end, last_byte);
+        dff_setup!(self, clock, fetching, fetch_word, word, previous_word);
+        self.moves.next = self.job.val().active && self.flits.ready.val();
+
+        comment!("Count the beats.");
+        self.last_byte.d.next = bit_cast::<11, 10>(self.job.val().last_byte) + HEADER_BYTES as u64;
+        if self.job.val().last_byte < (MIN_FRAME_BYTES - HEADER_BYTES) as u64 {
+            self.last_byte.d.next = bits::<11>((MIN_FRAME_BYTES - 1) as u64);
+        }
+        self.step.next.finishes = self.moves.val() && self.at_end.q.val();
+        if self.moves.val() {
+            self.beat.d.next = self.beat.q.val() + 1;
+            self.at_end.d.next = self.beat.q.val().any()
+                && self.beat.q.val() + 1
+                    == (self.last_byte.q.val() >> self.beat_shift.val()).get_bits::<8>(0);
+            if self.beat.q.val() == self.seam_beat.val() {
+                self.in_header.d.next = false;
+            }
+            if self.at_end.q.val() {
+                self.beat.d.next = 0.into();
+                self.in_header.d.next = true;
+            }
+        }
+
+        comment!("Read the payload, two beats ahead.");
+        self.step.next.reads = self.moves.val() && self.fetching.q.val();
+        self.step.next.word = self.fetch_word.q.val();
+        if self.moves.val() {
+            self.fetch_word.d.next = self.fetch_word.q.val() + 1;
+            if self.fetch_word.q.val() == self.job.val().last_byte >> self.beat_shift.val() {
+                self.fetching.d.next = false;
+            }
+            if self.beat.q.val() == self.seam_beat.val() - 3 {
+                self.fetching.d.next = self.job.val().has_payload;
+                self.fetch_word.d.next = 0.into();
+            }
+            self.word.d.next = self.read_data.val();
+            self.previous_word.d.next = self.word.q.val();
+        }
+
+        comment!("Form the beat.");
+        self.header.image.next = self.image.val();
+        self.header.beat.next = self.beat.q.val();
+        self.flits.data.next.data =
+            (self.word.q.val() << (W - 32) as u64) | (self.previous_word.q.val() >> 32);
+        if self.in_header.q.val() {
+            self.flits.data.next.data = self.header.data.val();
+            if self.job.val().has_payload
+                && (self.beat.q.val() & self.seam_beat.val()) == self.seam_beat.val()
+            {
+                self.flits.data.next.data =
+                    self.header.data.val() | (self.word.q.val() << (W - 32) as u64);
+            }
+        }
+        self.last_keep.top.next = bits::<6>((K - 1) as u64);
+        if self.at_end.q.val() {
+            self.last_keep.top.next = self.last_byte.q.val().get_bits::<6>(0) & (K - 1) as u64;
+        }
+        self.flits.data.next.keep = self.last_keep.keep.val();
+        self.flits.data.next.last = self.at_end.q.val();
+        self.flits.data.next.charged = self.job.val().has_payload;
+        self.flits.data.next.vc = bit_cast::<5, 2>(self.job.val().vc);
+        self.flits.data.next.eligible = true;
+        self.flits.data.next.poisoned = false;
+        self.flits.data.next.seq = 0.into();
+        self.flits.valid.next = self.job.val().active;
+    }
+}
