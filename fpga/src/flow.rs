@@ -15,7 +15,7 @@ use crate::report::{Report, Route};
 use crate::timing::{self, TimedPath};
 use crate::{DEVICES, Device, modules, sources};
 
-const REPORT: &str = "synth-report.json";
+pub(crate) const REPORT: &str = "synth-report.json";
 /// Routes that run at once.
 const JOBS: usize = 2;
 

@@ -2,6 +2,7 @@
 //!
 //! [`synthesize`] measures a design alone: every port is registered, and it is routed out of
 //! context, so that no pin or pad limits it and none of its logic can be optimised away.
+//! [`synthesize_xilinx`] gives its area and depth of logic on UltraScale+.
 //!
 //! An [`Image`] is the design for a [`Board`]. It is built into a bitstream, which a [`Load`] programs.
 
@@ -16,6 +17,7 @@ mod nextpnr;
 mod report;
 mod sources;
 mod timing;
+mod xilinx;
 
 pub use board::{Board, Chip, Phy, Reference, Rgmii};
 pub use build::{BITSTREAM, BuildReport, ClockTiming};
@@ -26,3 +28,4 @@ pub use load::{Load, Memory};
 pub use modules::ModuleArea;
 pub use report::{Area, Report, Route};
 pub use timing::{Arrival, CriticalPath};
+pub use xilinx::{DeepPath, MemoryArea, XilinxReport, synthesize_xilinx};

@@ -8,6 +8,7 @@ use ttpgen_gen::verilog::{Design, Direction};
 use ttpgen_gen::{Files, InTheWay, write_folder};
 
 pub const SYNTH_SCRIPT: &str = "sources/synth.ys";
+pub const XILINX_SCRIPT: &str = "sources/xilinx.ys";
 
 pub const MODULES_SCRIPT: &str = "sources/modules.ys";
 pub const MODULE_CELLS: &str = "yosys-modules.json";
@@ -37,6 +38,12 @@ struct SynthScript<'a> {
 #[derive(Template)]
 #[template(path = "modules.ys", escape = "none")]
 struct ModulesScript<'a> {
+    design: &'a Design,
+}
+
+#[derive(Template)]
+#[template(path = "xilinx.ys", escape = "none")]
+struct XilinxScript<'a> {
     design: &'a Design,
 }
 
@@ -77,6 +84,7 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
         ),
         ("synth.ys".to_owned(), SynthScript { design, top }.render()?),
         ("modules.ys".to_owned(), ModulesScript { design }.render()?),
+        ("xilinx.ys".to_owned(), XilinxScript { design }.render()?),
     ]);
     write_folder(&dir.join("sources"), &files, InTheWay::Refuse)?;
     Ok(ports.iter().map(|port| port.width).sum())

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use ttpgen_fpga::{DEVICES, Options, Report, synthesize};
+use ttpgen_fpga::{DEVICES, Options, Report, synthesize, synthesize_xilinx};
 use ttpgen_hdl::prelude::*;
 
 /// Adds up its input.
@@ -65,6 +65,72 @@ fn measure(options: &Options) -> Report {
     let design = ttpgen_gen::verilog::emit(&core, "tiny").unwrap();
     let dir = tempfile::tempdir().unwrap();
     synthesize(&design, options, &dir.path().join("a folder"), |_| {}).unwrap()
+}
+
+/// Two memories that are read at one pointer, and the parity of the smaller one's word.
+#[derive(Module)]
+struct Lookup {
+    clock: Signal<In, Domain>,
+    address: Signal<In, Bits<20>>,
+    word: Signal<In, Bits<36>>,
+    odd: Signal<Out, Bit>,
+    stored: Signal<Out, Bits<36>>,
+    pointer: Reg<Bits<20>>,
+    parity: Reg<Bit>,
+    small: AsyncRam<Bits<36>>,
+    large: Ram<Bits<36>>,
+}
+
+impl Logic for Lookup {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, pointer, parity);
+        self.pointer.d.next = self.address.val();
+        self.small.clock.next = self.clock.val();
+        self.small.write.next = true;
+        self.small.write_address.next = self.address.val();
+        self.small.write_data.next = self.word.val();
+        self.small.read_address.next = self.pointer.q.val();
+        self.parity.d.next = self.small.read_data.val().xor();
+        self.odd.next = self.parity.q.val();
+        self.large.clock.next = self.clock.val();
+        self.large.write.next = true;
+        self.large.write_address.next = self.address.val();
+        self.large.write_data.next = self.word.val();
+        self.large.read.next = true;
+        self.large.read_address.next = self.pointer.q.val();
+        self.stored.next = self.large.read_data.val();
+    }
+}
+
+#[test]
+fn xilinx_cells_are_counted_and_a_path_runs_through_lut_ram() {
+    let lookup = Lookup {
+        clock: Signal::default(),
+        address: Signal::default(),
+        word: Signal::default(),
+        odd: Signal::default(),
+        stored: Signal::default(),
+        pointer: Reg::default(),
+        parity: Reg::default(),
+        small: AsyncRam::new(64),
+        large: Ram::new(1024),
+    };
+    let design = ttpgen_gen::verilog::emit(&lookup, "tiny").unwrap();
+    let dir = tempfile::tempdir().unwrap();
+    let report = synthesize_xilinx(&design, &dir.path().join("a folder"), |_| {}).unwrap();
+    println!("{report}");
+
+    // Eight LUTs hold seven bits of a word, and 36 bits take two levels of six-input gates.
+    assert_eq!((report.ram_luts, report.logic_luts), (6 * 8, 6 + 1));
+    assert_eq!((report.flip_flops, report.block_rams), (10 + 1, 1.0));
+    let memories: Vec<_> = (report.memories.iter())
+        .map(|memory| (&memory.name[..7], memory.luts))
+        .collect();
+    assert_eq!(memories, [("u_small", 48), ("u_large", 0)]);
+    let path = &report.deepest_paths[0];
+    assert_eq!(path.levels, 1 + 2, "{report}");
+    assert!(path.from.contains("pointer") && path.to.contains("parity"));
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! `ttpgen synth`.
 
+use std::fmt::Display;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ttpgen_fpga::{DEVICES, Device, Options, synthesize};
+use serde::Serialize;
+use ttpgen_fpga::{DEVICES, Device, Options, synthesize, synthesize_xilinx};
 use ttpgen_gen::Bundle;
 
 use crate::config_args::ConfigArgs;
@@ -20,6 +22,10 @@ pub struct Args {
     /// The ECP5 to route on, at speed grade 8
     #[arg(long, default_value = DEVICES[0].name, value_parser = device_parser())]
     device: &'static Device,
+
+    /// Map to Xilinx UltraScale+ instead, for the area and the depth of logic; nothing is routed
+    #[arg(long, conflicts_with_all = ["device", "seeds", "no_route", "by_module", "require_timing"])]
+    xilinx: bool,
 
     /// Route with seeds 1 to N, two at a time, and report the worst
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=100))]
@@ -37,7 +43,7 @@ pub struct Args {
     #[arg(long)]
     require_timing: bool,
 
-    /// Fail if the core takes more LUT4s than this
+    /// Fail if the core takes more LUTs than this
     #[arg(long, value_name = "N")]
     max_luts: Option<usize>,
 
@@ -52,30 +58,40 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let config = self.config.resolve()?;
+        let bundle = Bundle::new(&config)?;
+        let progress = |step: &str| output::note(step);
+        if self.xilinx {
+            let report = synthesize_xilinx(bundle.design(), &self.output, progress)?;
+            self.print(&report)?;
+            return self.limit(report.luts, "LUTs");
+        }
+
         let mut options = Options::new(config.clock_hz);
         options.device = self.device;
         options.seeds = NonZeroU32::new(self.seeds).filter(|_| !self.no_route);
         options.by_module = self.by_module;
-
-        let bundle = Bundle::new(&config)?;
-        let report = synthesize(bundle.design(), &options, &self.output, |step| {
-            output::note(step)
-        })?;
-        if self.json {
-            output::json(&report)?;
-        } else {
-            output::print(report.to_string().trim_end())?;
-        }
-
+        let report = synthesize(bundle.design(), &options, &self.output, progress)?;
+        self.print(&report)?;
         ensure!(
             report.meets_timing() || !self.require_timing,
             "the core does not reach {} MHz",
             report.clock_mhz
         );
-        let (luts, limit) = (report.area.luts, self.max_luts.unwrap_or(usize::MAX));
+        self.limit(report.area.luts, "LUT4s")
+    }
+
+    fn print(&self, report: &(impl Serialize + Display)) -> Result<()> {
+        match self.json {
+            true => output::json(report),
+            false => output::print(report.to_string().trim_end()),
+        }
+    }
+
+    fn limit(&self, luts: usize, kind: &str) -> Result<()> {
+        let limit = self.max_luts.unwrap_or(usize::MAX);
         ensure!(
             luts <= limit,
-            "the core takes {luts} LUT4s, and the limit is {limit}"
+            "the core takes {luts} {kind}, and the limit is {limit}"
         );
         Ok(())
     }
