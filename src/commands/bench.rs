@@ -12,7 +12,7 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run one suite instead of all
+    /// Run one suite [default: all but `area`]
     #[arg(value_parser = PossibleValuesParser::new(Suite::ALL.iter().map(|&(name, _)| name)))]
     suite: Option<String>,
 
@@ -40,16 +40,13 @@ impl Args {
             bench::plot(name, config, path)?;
         }
         let program = std::env::current_exe().context("cannot find ttpgen's own executable")?;
-        let mut rows = Vec::new();
-        for (name, suite) in Suite::ALL {
-            if self.suite.as_ref().is_none_or(|chosen| chosen == name) {
-                rows.extend(
-                    suite
-                        .run(&cores, &program)
-                        .with_context(|| format!("the {name} suite failed"))?,
-                );
+        let chosen = (Suite::ALL.iter()).find(|(name, _)| self.suite.as_deref() == Some(name));
+        let rows = match chosen {
+            Some((name, suite)) => {
+                (suite.run(&cores, &program)).with_context(|| format!("the {name} suite failed"))?
             }
-        }
+            None => Suite::run_all(&cores, &program)?,
+        };
         if self.json {
             output::json(&rows)?;
         } else {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ttpgen_spec::config::Config;
 
-use super::row::{Goal, Row};
+use super::row::{Goal, NEARLY_ALL, OF_WIRE, Row};
 use super::traffic::{full_rate_from, worst_latency};
 use crate::endpoint::{Endpoints, MacTiming};
 use crate::progress;
@@ -20,8 +20,6 @@ const SWEEP_CYCLES: f64 = 4_000.0;
 /// And the worst again over this many, which no buffer can smooth over.
 const LONG_CYCLES: f64 = 50_000.0;
 const MIXED_PACKETS: usize = 2_000;
-const OF_WIRE: &str = "% of wire limit";
-const NEARLY_ALL: Option<Goal> = Some(Goal::AtLeast(99.0));
 const LOSSES: &[&str] = &[
     "adapter_tx_dropped",
     "adapter_rx_overflow",

@@ -12,6 +12,7 @@ use ttpgen_spec::config::Config;
 use wait4::Wait4;
 
 use super::row::{Goal, Row};
+use super::traffic::is_wide;
 use crate::progress;
 
 pub(super) const MEGABYTE: f64 = 1e6;
@@ -86,22 +87,24 @@ impl<'a> Desk<'a> {
     }
 }
 
-pub(super) fn generate(program: &Path, config: &Config) -> Result<Vec<Row>> {
+/// The rows `NAME/time` and `NAME/memory`.
+pub(super) fn generate(name: &str, program: &Path, config: &Config) -> Result<Vec<Row>> {
     let cost = Desk::new(program, config)?.run(&["generate"], None, "bundle")?;
-    Ok(vec![
+    let (seconds, megabytes) = match is_wide(config) || config.link_sets() > 1 {
+        true => (3.0, 500.0),
+        false => (1.0, 200.0),
+    };
+    let row = |what, value, unit, most| {
         Row::new(
-            "generate/time",
-            cost.wall.as_secs_f64(),
-            "s",
-            Some(Goal::AtMost(1.0)),
+            format!("{name}/{what}"),
+            value,
+            unit,
+            Some(Goal::AtMost(most)),
         )
-        .timed(),
-        Row::new(
-            "generate/memory",
-            cost.peak_megabytes,
-            "MB",
-            Some(Goal::AtMost(200.0)),
-        ),
+    };
+    Ok(vec![
+        row("time", cost.wall.as_secs_f64(), "s", seconds).timed(),
+        row("memory", cost.peak_megabytes, "MB", megabytes),
     ])
 }
 

@@ -1,16 +1,20 @@
 //! Measures the figures that ttpgen states, on the Verilated core.
 
 mod adapter;
+mod area;
 mod cost;
+mod flow;
 mod host;
 mod link;
+mod pair;
 mod row;
+mod scale;
 mod traffic;
 
 use std::path::Path;
 use std::thread;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ttpgen_spec::config::Config;
 
 pub use link::plot;
@@ -36,6 +40,10 @@ pub enum Suite {
     Link,
     /// Goodput and latency behind the MAC adapter, for a core that has one.
     Adapter,
+    /// Long wires, both directions, many links and many peers, on `dojo`.
+    Scale,
+    /// LUTs, flip-flops, block RAMs and depth of logic on UltraScale+. It runs only when named.
+    Area,
 }
 
 impl Suite {
@@ -45,14 +53,17 @@ impl Suite {
         ("generate", Self::Generate),
         ("host", Self::Host),
         ("simulation", Self::Simulation),
+        ("scale", Self::Scale),
         ("latency", Self::Latency),
         ("loss", Self::Loss),
         ("goodput", Self::Goodput),
         ("link", Self::Link),
         ("adapter", Self::Adapter),
+        ("area", Self::Area),
     ];
 
     /// Measures each named core; what `program`, the `ttpgen` executable, costs is measured on the first.
+    /// Of several cores, a slow suite takes only those that it is meant for.
     pub fn run(self, cores: &[(String, Config)], program: &Path) -> Result<Vec<Row>> {
         let on_first = |measure: fn(&Path, &Config) -> Result<Vec<Row>>| {
             cores
@@ -60,42 +71,71 @@ impl Suite {
                 .map_or(Ok(Vec::new()), |(_, config)| measure(program, config))
         };
         match self {
-            Self::Generate => on_first(cost::generate),
+            Self::Generate => {
+                on_first(|program, config| cost::generate("generate", program, config))
+            }
             Self::Simulation => on_first(cost::simulation),
             Self::Host => host::rows(program),
             Self::Latency => on_each(cores, traffic::latency),
             Self::Loss => on_each(cores, traffic::loss),
             Self::Goodput => on_each(cores, traffic::goodput),
             Self::Link => {
-                // It is the slowest, so of several cores it takes only those without an adapter.
-                let mut chosen = cores.to_vec();
-                chosen.retain(|(_, config)| cores.len() == 1 || !config.mac_adapter);
-                on_each(&chosen, link::rows)
+                let is_10g =
+                    |_: &str, config: &Config| !config.mac_adapter && !traffic::is_wide(config);
+                on_each(&choose(cores, is_10g), link::rows)
             }
             Self::Adapter => on_each(cores, adapter::rows),
+            Self::Scale => {
+                let rows = scale::rows(cores, program)?;
+                Ok([rows, on_each(&scale::subject(cores), traffic::goodput)?].concat())
+            }
+            Self::Area => area::rows(cores),
         }
+    }
+
+    /// Runs every suite but `area`, and measures nothing twice.
+    pub fn run_all(cores: &[(String, Config)], program: &Path) -> Result<Vec<Row>> {
+        let mut rows = Vec::new();
+        for &(name, suite) in Self::ALL {
+            let measured = match suite {
+                Self::Area => continue,
+                Self::Scale => scale::rows(cores, program),
+                _ => suite.run(cores, program),
+            };
+            rows.extend(measured.with_context(|| format!("the {name} suite failed"))?);
+        }
+        Ok(rows)
     }
 }
 
-/// Cycle counts do not depend on the machine's load, so the cores are measured side by side.
-/// Each is given without its link layer, which the `link` suite adds.
+/// The only core, or else those that are `wanted`.
+fn choose(cores: &[(String, Config)], wanted: fn(&str, &Config) -> bool) -> Vec<(String, Config)> {
+    let mut chosen = cores.to_vec();
+    chosen.retain(|(name, config)| cores.len() == 1 || wanted(name, config));
+    chosen
+}
+
+/// Each core is given without its link layer, which the `link` suite adds.
 fn on_each(
     cores: &[(String, Config)],
     measure: fn(&str, &Config) -> Result<Vec<Row>>,
 ) -> Result<Vec<Row>> {
+    let rows = side_by_side(cores, |(name, config)| {
+        measure(name, &link::without(config))
+    });
+    Ok(rows?.concat())
+}
+
+/// Neither cycles nor cells depend on the machine's load, so they are counted all at once.
+fn side_by_side<Job: Sync, T: Send>(
+    jobs: &[Job],
+    work: impl Fn(&Job) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     thread::scope(|scope| {
-        let jobs: Vec<_> = cores
-            .iter()
-            .map(|(name, config)| scope.spawn(move || measure(name, &link::without(config))))
-            .collect();
-        let finish = |job: thread::ScopedJoinHandle<_>| {
-            job.join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let threads: Vec<_> = jobs.iter().map(|job| scope.spawn(|| work(job))).collect();
+        let finish = |thread: thread::ScopedJoinHandle<_>| {
+            (thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         };
-        Ok(jobs
-            .into_iter()
-            .map(finish)
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        threads.into_iter().map(finish).collect()
     })
 }

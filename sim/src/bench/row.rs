@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+pub(super) const OF_WIRE: &str = "% of wire limit";
+pub(super) const NEARLY_ALL: Option<Goal> = Some(Goal::AtLeast(99.0));
+
 /// A bound on a figure, in the figure's unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Goal {
