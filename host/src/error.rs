@@ -20,9 +20,9 @@ pub enum Error {
     /// There is no such virtual channel.
     #[error("there is no VC {0}; they are numbered from 0 to {last}", last = VCS - 1)]
     Channel(u8),
-    /// The peer is this endpoint, or its node has more than 24 bits.
+    /// The peer is this endpoint, or its node has more bits than the prefix leaves.
     #[error(
-        "node {0:06x} cannot be a peer: it is this end's own, or too large\n  remedy: give each end a node of its own, up to ffffff"
+        "node {0:06x} cannot be a peer: it is this end's own, or too large\n  remedy: give each end a node of its own, up to ffffff or what the IP prefix leaves"
     )]
     Peer(u32),
     /// A setting is impossible.

@@ -19,6 +19,17 @@
 //! }
 //! # Ok::<(), ttpgen_host::Error>(())
 //! ```
+//!
+//! Over IPv4/UDP only the start differs. Node 1 is then 10.0.0.1:
+//!
+//! ```no_run
+//! use ttpgen_host::{Endpoint, Settings, carrier::UdpSocket};
+//!
+//! let socket = UdpSocket::bind("10.0.0.254/8".parse()?, UdpSocket::DEFAULT_PORT)?;
+//! let address = socket.address();
+//! let endpoint = Endpoint::start(socket, address, Settings::default())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod carrier;
 mod endpoint;

@@ -13,7 +13,7 @@ pub const MAX_PACKET_BYTES: usize = 1 << 20;
 /// A peer and a virtual channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Link {
-    /// The low 24 bits of the peer's MAC address.
+    /// The low 24 bits of the peer's MAC address, or over UDP the host bits of its IP address.
     pub node: u32,
     /// The virtual channel.
     pub vc: u8,

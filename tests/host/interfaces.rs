@@ -1,17 +1,8 @@
 //! Raw sockets and TAP devices, in a network of the test's own.
 
-use std::process::Command;
-
 use ttpgen_sim::harness::Namespace;
 
 use crate::support::*;
-
-/// `ttpgen` in a private network.
-fn inside(network: &Namespace, scratch: &Scratch, line: &str) -> Command {
-    let mut command = network.command(env!("CARGO_BIN_EXE_ttpgen"));
-    command.current_dir(scratch.path("")).args(line.split(' '));
-    command
-}
 
 #[test]
 fn raw_sockets_work_over_a_cable_a_bridge_and_a_tap() {
@@ -57,12 +48,7 @@ fn an_interface_that_cannot_be_used_is_explained() {
         ("host ping -i near", "sudo setcap cap_net_raw+ep /"),
         ("sim serve --tap ttp0", "CAP_NET_ADMIN"),
     ] {
-        // In a user namespace of its own, a process has no privilege over this network.
-        let mut command = network.command("unshare");
-        command
-            .args(["--user", env!("CARGO_BIN_EXE_ttpgen")])
-            .args(line.split(' '));
-        assert_says(&Running::start(command).end(1), words);
+        assert_says(&Running::start(unprivileged(&network, line)).end(1), words);
     }
     network.ip("link set dev far mtu 1000").unwrap();
     assert_says(&fail("host ping -i far"), "MTU of 1000");

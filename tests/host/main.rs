@@ -7,3 +7,4 @@ mod interfaces;
 mod mishaps;
 mod served;
 mod support;
+mod udp;

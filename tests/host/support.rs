@@ -6,6 +6,7 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
+use ttpgen_sim::harness::Namespace;
 
 pub use crate::common::Scratch;
 
@@ -127,4 +128,20 @@ pub fn serve(scratch: &Scratch, options: &str) -> Running {
 
 pub fn on_wire(line: &str) -> String {
     format!("host {line} --socket wire {PATIENT}")
+}
+
+/// `ttpgen` in a private network.
+pub fn inside(network: &Namespace, scratch: &Scratch, line: &str) -> Command {
+    let mut command = network.command(env!("CARGO_BIN_EXE_ttpgen"));
+    command.current_dir(scratch.path("")).args(line.split(' '));
+    command
+}
+
+/// The same in a user namespace of its own, where it has no privilege over that network.
+pub fn unprivileged(network: &Namespace, line: &str) -> Command {
+    let mut command = network.command("unshare");
+    command
+        .args(["--user", env!("CARGO_BIN_EXE_ttpgen")])
+        .args(line.split(' '));
+    command
 }

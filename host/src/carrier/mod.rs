@@ -2,16 +2,18 @@
 
 mod raw;
 mod stream;
+mod udp;
 
 use std::io::ErrorKind;
 use std::os::fd::BorrowedFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
-use ttpgen_spec::node::mac_text;
+use ttpgen_spec::node::{NODE_MASK, mac_text};
 
 use crate::Error;
 pub use raw::RawSocket;
@@ -20,6 +22,7 @@ pub use raw::interface_request;
 #[doc(hidden)]
 pub use stream::FrameStream;
 pub use stream::UnixSocket;
+pub use udp::{UdpAddress, UdpSocket};
 
 /// A way to the peers. Frames are Ethernet's, without an FCS. An error ends the endpoint.
 pub trait Carrier: Send + 'static {
@@ -31,6 +34,11 @@ pub trait Carrier: Send + 'static {
 
     /// What becomes readable when a frame arrives. Without one, the carrier is polled slowly.
     fn handle(&self) -> Option<BorrowedFd<'_>>;
+
+    /// The highest node that it can reach.
+    fn last_node(&self) -> u32 {
+        NODE_MASK
+    }
 }
 
 /// Frames, end to end in one buffer.
@@ -78,6 +86,11 @@ pub fn await_input<'a>(
         Err(Errno::INTR) => Ok(false),
         Err(cause) => Err(Error::carrier("cannot wait for input", cause)),
     }
+}
+
+/// This program, for a remedy that gives it a privilege.
+fn program() -> PathBuf {
+    std::env::current_exe().unwrap_or_else(|_| "PROGRAM".into())
 }
 
 /// Keeps other programs on this machine from using an address on the same wire: each would deny the

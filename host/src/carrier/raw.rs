@@ -8,13 +8,13 @@ use std::{mem, ptr};
 use libc::c_int;
 use ttpgen_spec::header::{HEADER_BYTES, MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, TTPOE_ETHER_TYPE};
 
-use super::{Batch, Carrier, claim};
+use super::{Batch, Carrier, claim, program};
 use crate::Error;
 
-const BATCH_FRAMES: usize = 64;
+pub(super) const BATCH_FRAMES: usize = 64;
 /// A longer frame is cut to this, which still shows it as too long.
-const SLOT_BYTES: usize = MAX_FRAME_BYTES + 1;
-const SOCKET_BUFFER_BYTES: c_int = 4 << 20;
+pub(super) const SLOT_BYTES: usize = MAX_FRAME_BYTES + 1;
+pub(super) const SOCKET_BUFFER_BYTES: c_int = 4 << 20;
 const SEND_PATIENCE_US: libc::suseconds_t = 50_000;
 const NEEDED_MTU: usize = HEADER_BYTES + MAX_PAYLOAD_BYTES - libc::ETH_HLEN as usize;
 
@@ -35,10 +35,9 @@ impl RawSocket {
         let index = inspect(interface)?;
         let socket = packet_socket(index, address).map_err(|cause| match cause.kind() {
             io::ErrorKind::PermissionDenied => {
-                let program = std::env::current_exe().unwrap_or_else(|_| "PROGRAM".into());
                 Error::Carrier(format!(
                     "a raw socket on {interface} needs the CAP_NET_RAW privilege\n  remedy: run this with sudo, or once `sudo setcap cap_net_raw+ep {}`",
-                    program.display()
+                    program().display()
                 ))
             }
             _ => Error::carrier(&format!("cannot open a raw socket on {interface}"), cause),
@@ -244,7 +243,12 @@ fn packet_socket(index: c_int, address: u64) -> io::Result<OwnedFd> {
     Ok(socket)
 }
 
-fn set_option<T>(socket: &OwnedFd, level: c_int, option: c_int, value: T) -> io::Result<()> {
+pub(super) fn set_option<T>(
+    socket: &impl AsRawFd,
+    level: c_int,
+    option: c_int,
+    value: T,
+) -> io::Result<()> {
     let (place, size) = ((&raw const value).cast(), size_of::<T>() as _);
     // SAFETY: the value is read for its own size.
     check(unsafe { libc::setsockopt(socket.as_raw_fd(), level, option, place, size) }).map(drop)

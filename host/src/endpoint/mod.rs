@@ -19,6 +19,7 @@ const PARTING: Duration = Duration::from_secs(1);
 /// Dropping it closes the links that have nothing outstanding, and aborts the others.
 pub struct Endpoint {
     common: Arc<Common>,
+    last_node: u32,
     stop: Arc<AtomicBool>,
     driver: Option<JoinHandle<()>>,
 }
@@ -29,7 +30,7 @@ impl Endpoint {
         let cannot_start = |cause: std::io::Error| Error::carrier("cannot start a thread", cause);
         let engine = Engine::new(address, settings, fastrand::u64(..))?;
         let common = Arc::new(Common::new(engine).map_err(cannot_start)?);
-        let theirs = common.clone();
+        let (theirs, last_node) = (common.clone(), carrier.last_node());
         let driver = thread::Builder::new().name("ttpoe".into()).spawn(move || {
             let failure = theirs.drive(carrier).err();
             theirs.lock().failure = failure.map(|error| error.to_string());
@@ -37,6 +38,7 @@ impl Endpoint {
         });
         Ok(Self {
             common,
+            last_node,
             stop: Arc::default(),
             driver: Some(driver.map_err(cannot_start)?),
         })
@@ -50,6 +52,9 @@ impl Endpoint {
 
     /// Queues a packet, waiting for room. After [`Error::Lost`], this packet has not been taken.
     pub fn send(&self, link: Link, packet: &[u8]) -> Result<(), Error> {
+        if link.node > self.last_node {
+            return Err(Error::Peer(link.node));
+        }
         let attempt = |engine: &mut Engine| match engine.send(link, packet) {
             Err(Error::Full) => None,
             outcome => Some(outcome),

@@ -1,4 +1,6 @@
 //! Between frames on plain Ethernet and what they say. Nothing else in the engine knows a byte.
+//!
+//! Of the extensions, only incarnations and piece marks are offered, so other bits are not read.
 
 use ttpgen_spec::header::*;
 use ttpgen_spec::node::{beside, node_of};
@@ -7,7 +9,7 @@ use crate::{Link, VCS};
 
 const GATEWAY_FLAG: u64 = 0x80;
 const OPCODE_BITS: u8 = 0x3f;
-const MORE_FLAG: u64 = 1;
+const MORE_FLAG: u64 = 1 << MORE_BIT;
 
 /// The incarnations that a marked frame names, as seen from here whichever way it travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -32,17 +32,17 @@ pub struct Report {
 
 pub(super) struct Cable {
     pub report: Report,
-    address: u64,
+    addresses: Vec<u64>,
     loss: f64,
     rng: Rng,
     capture: Option<CaptureWriter>,
 }
 
 impl Cable {
-    pub fn new(options: &Options, address: u64) -> Result<Self> {
+    pub fn new(options: &Options, addresses: Vec<u64>) -> Result<Self> {
         Ok(Self {
             report: Report::default(),
-            address,
+            addresses,
             loss: options.loss,
             rng: Rng::with_seed(options.seed),
             capture: options
@@ -55,7 +55,7 @@ impl Cable {
 
     /// Other frames would only cost time.
     pub fn is_for_device(&self, frame: &[u8]) -> bool {
-        frame::destination(frame) == Some(self.address)
+        frame::destination(frame).is_some_and(|address| self.addresses.contains(&address))
     }
 
     pub fn carry_in(&mut self, frame: &[u8], device: &mut dyn Device) -> Result<()> {

@@ -18,6 +18,7 @@ use anyhow::{Context, Result, ensure};
 use ttpgen_fpga::{Board, Choices};
 use ttpgen_host::carrier::{Batch, await_input};
 use ttpgen_spec::config::Config;
+use ttpgen_spec::network::arp::BROADCAST;
 
 use crate::files::{Output, cannot_write};
 use board::ServedBoard;
@@ -110,7 +111,8 @@ fn check_writable(path: &Path) -> Result<()> {
 pub struct Server {
     device: Box<dyn Device>,
     pacer: Pacer,
-    address: u64,
+    /// The destinations of the frames that it wants.
+    addresses: Vec<u64>,
     options: Options,
 }
 
@@ -141,10 +143,11 @@ impl Server {
         address: u64,
         options: Options,
     ) -> Result<Self> {
+        let arp = config.is_udp().then_some(BROADCAST);
         Ok(Self {
             pacer: Pacer::start(device.as_mut(), config)?,
             device,
-            address,
+            addresses: [address].into_iter().chain(arp).collect(),
             options,
         })
     }
@@ -157,7 +160,7 @@ impl Server {
         warn: fn(String),
     ) -> Result<Report> {
         let (mut outlet, mut terminal) = self.options.open()?;
-        let mut cable = Cable::new(&self.options, self.address)?;
+        let mut cable = Cable::new(&self.options, self.addresses)?;
         let (device, pacer) = (self.device.as_mut(), &mut self.pacer);
         let mut frames = Batch::default();
         ready();

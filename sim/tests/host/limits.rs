@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use ttpgen_host::{Engine, Error, EventKind, Link, MAX_PACKET_BYTES, Settings};
+use ttpgen_spec::header;
 
 use crate::support::*;
 
@@ -24,6 +25,48 @@ fn opened() -> (Alone, u16) {
     host.answers(&PEER.frame(Opcode::Ack).lives(PEER_LIFE, life).to_bytes());
     assert_eq!(host.read(0).1[0].kind, EventKind::Up);
     (host, life)
+}
+
+#[test]
+fn features_flags_and_stamps_that_it_did_not_offer_mean_nothing() {
+    let hear = |is_adorned: bool| {
+        let mut host = Alone::new(HOST, Settings::default());
+        let mut said = Vec::new();
+        let mut tell = |host: &mut Alone, frame: Frame| {
+            let mut bytes = frame.to_bytes();
+            if is_adorned {
+                header::FEATURES.write(&mut bytes, 0xff);
+                header::STAMP.write(&mut bytes, 0xbeef);
+                header::FLAGS.write(&mut bytes, !(1 << header::MORE_BIT));
+            }
+            host.engine.accept(host.now, &bytes);
+            (host.engine).transmit(host.now, |bytes| said.push(bytes.to_vec()));
+            Frame::parse(said.last().unwrap()).unwrap()
+        };
+        let granted = tell(
+            &mut host,
+            PEER.frame(Opcode::Open).tx(10).lives(PEER_LIFE, 0),
+        );
+        let life = granted.extension.unwrap().sender_life;
+        let frame = |opcode| PEER.frame(opcode).lives(PEER_LIFE, life);
+        host.engine.send(PEER.link(), b"out").unwrap();
+        tell(&mut host, frame(Opcode::Ack));
+        // This would be a riding ACK, to an end that had offered to take one.
+        tell(
+            &mut host,
+            frame(Opcode::Payload)
+                .tx(11)
+                .rx(granted.tx_id)
+                .payload(*b"in"),
+        );
+        let held = host.engine.held(PEER.link());
+        tell(&mut host, frame(Opcode::Ack).rx(granted.tx_id));
+        assert_eq!((held, host.engine.held(PEER.link())), (1, 0));
+        let (pieces, events) = host.read(0);
+        assert_eq!((&*pieces[0].data, pieces[0].more), (&b"in"[..], false));
+        (said, pieces, events)
+    };
+    assert_eq!(hear(true), hear(false));
 }
 
 #[test]

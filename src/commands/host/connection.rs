@@ -1,14 +1,16 @@
 //! The arguments that make an endpoint, and those that name its peer.
 
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ttpgen_host::carrier::{RawSocket, UnixSocket};
+use ttpgen_host::carrier::{RawSocket, UdpAddress, UdpSocket, UnixSocket};
 use ttpgen_host::{Endpoint, Link, Settings, VCS};
-use ttpgen_spec::node::{self, beside, mac_text, node_of};
+use ttpgen_spec::node::{self, mac_text};
 
 use super::interruption;
+use super::peer::Peer;
 use crate::output;
 
 const HEADING: &str = "Connection";
@@ -24,9 +26,17 @@ pub struct Connection {
     #[arg(long, value_name = "PATH", group = "carrier", help_heading = HEADING)]
     socket: Option<PathBuf>,
 
-    /// This end's address: a node in hexadecimal, or a whole MAC address
-    #[arg(long, default_value = "fe", value_parser = node::parse, help_heading = HEADING)]
-    pub node: u64,
+    /// IPv4/UDP instead: an address of this machine and the prefix of its peers, as 10.0.0.254/8
+    #[arg(long, value_name = "ADDRESS/LENGTH", group = "carrier", help_heading = HEADING)]
+    udp: Option<UdpAddress>,
+
+    /// The UDP port of both ends; below 1024 it needs CAP_NET_BIND_SERVICE
+    #[arg(long, value_name = "N", default_value_t = UdpSocket::DEFAULT_PORT, conflicts_with_all = ["interface", "socket"], help_heading = HEADING)]
+    port: NonZeroU16,
+
+    /// This end's address on Ethernet: a node in hexadecimal, or a whole MAC address
+    #[arg(long, default_value = "fe", value_parser = node::parse, conflicts_with = "udp", help_heading = HEADING)]
+    node: u64,
 
     /// Time without a reply that ends a link, at least 1s
     #[arg(long, value_name = "TIME", default_value = "2s", value_parser = humantime::parse_duration, help_heading = HEADING)]
@@ -39,9 +49,9 @@ pub struct Connection {
 
 #[derive(clap::Args)]
 pub struct Destination {
-    /// The peer's node, in hexadecimal
-    #[arg(long, value_name = "NODE", default_value = "1", value_parser = node::parse)]
-    to: u64,
+    /// The peer's node, in hexadecimal, or with --udp its IPv4 address
+    #[arg(long, value_name = "NODE", default_value = "1")]
+    to: Peer,
 
     /// The virtual channel
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(0..i64::from(VCS)))]
@@ -66,46 +76,51 @@ impl Connection {
             "--give-up must be at least {least:?}"
         );
         settings.give_up = self.give_up;
-        let address = self.node;
-        let endpoint = match (&self.socket, self.interface.as_deref().unwrap_or_default()) {
-            (Some(path), _) => {
-                Endpoint::start(UnixSocket::connect(path, address)?, address, settings)
-            }
-            (None, name) => Endpoint::start(RawSocket::open(name, address)?, address, settings),
+        let endpoint = if let Some(own) = self.udp {
+            let socket = UdpSocket::bind(own, self.port)?;
+            let address = socket.address();
+            Endpoint::start(socket, address, settings)
+        } else if let Some(path) = &self.socket {
+            Endpoint::start(UnixSocket::connect(path, self.node)?, self.node, settings)
+        } else {
+            let name = self.interface.as_deref().unwrap_or_default();
+            Endpoint::start(RawSocket::open(name, self.node)?, self.node, settings)
         };
         Ok(endpoint?.stop_on(interruption()?))
     }
 
-    /// The node of a peer, whose prefix can only be ours.
-    pub fn peer(&self, address: u64) -> Result<u32> {
-        let peer = node_of(address);
-        ensure!(
-            [node::mac(peer), beside(self.node, peer)].contains(&address),
-            "{} does not share its first three bytes with this end\n  remedy: add --node {}",
-            mac_text(address),
-            mac_text(beside(address, node_of(self.node)))
-        );
-        ensure!(
-            peer != node_of(self.node),
-            "node {peer:06x} is this end's own\n  remedy: give this end another with --node"
-        );
-        Ok(peer)
+    /// This end, for the user.
+    pub fn name(&self) -> String {
+        match self.udp {
+            Some(own) => format!("{own}, port {}, node {:06x}", self.port, own.node()),
+            None => mac_text(self.node),
+        }
+    }
+
+    /// The node of a peer.
+    pub fn peer(&self, peer: Peer) -> Result<u32> {
+        self.udp
+            .map_or_else(|| peer.beside(self.node), |own| peer.under(own))
+    }
+
+    /// What may keep this end from reaching a node.
+    fn doubt(&self, node: u32) -> Option<String> {
+        match self.udp {
+            Some(own) => UdpSocket::doubt(own, node),
+            None => RawSocket::doubt(self.interface.as_deref()?),
+        }
     }
 }
 
 impl Destination {
-    /// Does `work` with the peer. If it fails, whatever is wrong with the interface is told too.
+    /// Does `work` with the peer. If it fails, whatever is wrong with the way there is told too.
     pub fn reach<T>(&self, work: impl FnOnce(&Endpoint, Link) -> Result<T>) -> Result<T> {
         let (node, vc) = (self.connection.peer(self.to)?, self.vc);
         work(&self.connection.open()?, Link { node, vc }).inspect_err(|_| {
-            if let Some(doubt) = self
-                .connection
-                .interface
-                .as_deref()
-                .and_then(RawSocket::doubt)
-            {
-                output::warn(doubt);
-            }
+            self.connection
+                .doubt(node)
+                .into_iter()
+                .for_each(output::warn)
         })
     }
 }

@@ -1,6 +1,7 @@
 //! `ttpgen host`.
 
 mod connection;
+mod peer;
 mod signals;
 
 use std::fmt::Display;
@@ -14,10 +15,10 @@ use ttpgen_host::files;
 use ttpgen_host::tools::console::Console;
 use ttpgen_host::tools::recv::Receiver;
 use ttpgen_host::tools::{bench, ping, respond, send, stats};
-use ttpgen_spec::node;
 
 use crate::output;
 use connection::{Connection, Destination};
+use peer::Peer;
 pub use signals::interruption;
 
 #[derive(clap::Subcommand)]
@@ -91,9 +92,9 @@ pub struct Recv {
     #[arg(long, group = "service")]
     discard: bool,
 
-    /// Take the file only from this node
-    #[arg(long, value_name = "NODE", value_parser = node::parse, conflicts_with_all = ["echo", "discard"])]
-    from: Option<u64>,
+    /// Take the file only from this node, or with --udp this IPv4 address
+    #[arg(long, value_name = "NODE", conflicts_with_all = ["echo", "discard"])]
+    from: Option<Peer>,
 
     /// Take bare packets as the file, until their sender closes the link
     #[arg(long, conflicts_with_all = ["echo", "discard"])]
@@ -229,10 +230,7 @@ impl Recv {
         let receiver =
             (self.output.as_ref()).map(|path| Receiver::new(&endpoint, path, from, output::warn));
         let receiver = receiver.transpose()?;
-        output::note(format_args!(
-            "Ready as {}",
-            node::mac_text(self.connection.node)
-        ));
+        output::note(format_args!("Ready as {}", self.connection.name()));
         let data = self.output.as_deref();
         match receiver {
             Some(receiver) if self.raw => self.format.print_beside(data, &receiver.take_raw()?),

@@ -1,5 +1,6 @@
 //! `ttpgen sim serve`.
 
+use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -87,8 +88,11 @@ impl Args {
             serve::Options::new(self.socket.clone().map_or_else(tap, Attachment::Socket));
         (options.loss, options.seed) = (self.loss, self.seed);
         (options.uart, options.pcap) = (self.uart.clone(), self.pcap.clone());
-        let server = match &self.board {
-            None => Server::core(&self.config.resolve_core()?, self.node, options)?,
+        let (server, config) = match &self.board {
+            None => {
+                let config = self.config.resolve_core()?;
+                (Server::core(&config, self.node, options)?, config)
+            }
             Some(name) => {
                 let (board, mut choices) = (Board::find(name)?, Choices::default());
                 choices.local_mac = self.node;
@@ -96,15 +100,16 @@ impl Args {
                     choices.service =
                         Some(Service::read(&self.service, self.service_top.as_deref())?);
                 }
-                Server::board(
-                    &board,
-                    &board.config(&self.config.sources())?,
-                    choices,
-                    options,
-                )?
+                let config = board.config(&self.config.sources())?;
+                (Server::board(&board, &config, choices, options)?, config)
             }
         };
-        let ready = || output::note(format_args!("Ready as {}", node::mac_text(self.node)));
+        let mut name = node::mac_text(self.node);
+        if config.is_udp() {
+            let ip = config.network_prefix.address_of(node::node_of(self.node));
+            name += &format!(" and {}, port {}", Ipv4Addr::from(ip), config.network_port);
+        }
+        let ready = || output::note(format_args!("Ready as {name}"));
         self.format
             .print(&server.run(&*interruption()?, ready, output::warn)?)
     }
