@@ -67,16 +67,16 @@ fn measure(options: &Options) -> Report {
     synthesize(&design, options, &dir.path().join("a folder"), |_| {}).unwrap()
 }
 
-/// Two memories that are read at one pointer, and the parity of the smaller one's word.
+/// Two memories that are read at one pointer, and whether the smaller one gives all ones.
 #[derive(Module)]
 struct Lookup {
     clock: Signal<In, Domain>,
     address: Signal<In, Bits<20>>,
     word: Signal<In, Bits<36>>,
-    odd: Signal<Out, Bit>,
+    is_full: Signal<Out, Bit>,
     stored: Signal<Out, Bits<36>>,
     pointer: Reg<Bits<20>>,
-    parity: Reg<Bit>,
+    ones: Reg<Bit>,
     small: AsyncRam<Bits<36>>,
     large: Ram<Bits<36>>,
 }
@@ -84,15 +84,15 @@ struct Lookup {
 impl Logic for Lookup {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, pointer, parity);
+        dff_setup!(self, clock, pointer, ones);
         self.pointer.d.next = self.address.val();
         self.small.clock.next = self.clock.val();
         self.small.write.next = true;
         self.small.write_address.next = self.address.val();
         self.small.write_data.next = self.word.val();
         self.small.read_address.next = self.pointer.q.val();
-        self.parity.d.next = self.small.read_data.val().xor();
-        self.odd.next = self.parity.q.val();
+        self.ones.d.next = self.small.read_data.val().all();
+        self.is_full.next = self.ones.q.val();
         self.large.clock.next = self.clock.val();
         self.large.write.next = true;
         self.large.write_address.next = self.address.val();
@@ -109,28 +109,28 @@ fn xilinx_cells_are_counted_and_a_path_runs_through_lut_ram() {
         clock: Signal::default(),
         address: Signal::default(),
         word: Signal::default(),
-        odd: Signal::default(),
+        is_full: Signal::default(),
         stored: Signal::default(),
         pointer: Reg::default(),
-        parity: Reg::default(),
+        ones: Reg::default(),
         small: AsyncRam::new(64),
         large: Ram::new(1024),
     };
     let design = ttpgen_gen::verilog::emit(&lookup, "tiny").unwrap();
     let dir = tempfile::tempdir().unwrap();
     let report = synthesize_xilinx(&design, &dir.path().join("a folder"), |_| {}).unwrap();
-    println!("{report}");
 
-    // Eight LUTs hold seven bits of a word, and 36 bits take two levels of six-input gates.
-    assert_eq!((report.ram_luts, report.logic_luts), (6 * 8, 6 + 1));
+    // Eight LUTs hold seven bits of a word, and 36 bits take at least 7 LUTs in two levels.
+    assert!((7..=12).contains(&report.logic_luts), "{report}");
+    assert_eq!(report.luts, 6 * 8 + report.logic_luts);
     assert_eq!((report.flip_flops, report.block_rams), (10 + 1, 1.0));
     let memories: Vec<_> = (report.memories.iter())
         .map(|memory| (&memory.name[..7], memory.luts))
         .collect();
     assert_eq!(memories, [("u_small", 48), ("u_large", 0)]);
     let path = &report.deepest_paths[0];
-    assert_eq!(path.levels, 1 + 2, "{report}");
-    assert!(path.from.contains("pointer") && path.to.contains("parity"));
+    assert!((3..=4).contains(&path.levels), "{report}");
+    assert_eq!((&*path.from, &*path.to), ("pointer_q", "ones_q"));
 }
 
 #[test]

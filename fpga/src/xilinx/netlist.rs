@@ -107,7 +107,10 @@ impl Module {
         let module = read_json::<Netlist>(path)?.modules.remove(top);
         let mut module = module.with_context(|| format!("{} has no {top}", path.display()))?;
         for (name, cell) in &mut module.cells {
-            let stem = name.split('$').next().filter(|stem| !stem.is_empty());
+            let stem = name
+                .split(['\\', '$'])
+                .next()
+                .filter(|stem| !stem.is_empty());
             cell.name = stem.unwrap_or(UNNAMED).to_owned();
         }
         Ok(module)

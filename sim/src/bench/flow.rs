@@ -89,3 +89,45 @@ impl Flow {
         bytes
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use ttpgen_spec::config::Config;
+
+    use super::*;
+    use crate::bench::pair::Pair;
+    use crate::node::Packet;
+
+    #[test]
+    fn a_packet_that_is_changed_repeated_or_from_another_peer_is_noticed() -> Result<()> {
+        let config = Config::preset("10g")?;
+        let mut pair = Pair::new(&config, Duration::ZERO)?;
+        let network = &mut pair.network;
+        network.wire.set_mirror();
+        let flow = || Flow::new(0, 10..12, 64, 4);
+        let mut sender = flow();
+        network.run_until("four packets", 10_000, |network| {
+            sender.feed(network);
+            network.nodes[1].readers[0].packets.len() == 4
+        })?;
+        let mut arrived = Vec::from(network.nodes[1].readers[0].packets.clone());
+        arrived.sort_by_key(|packet| packet.peer);
+        let mut passes = |fault: fn(&mut Vec<Packet>)| {
+            let (mut packets, mut flow) = (arrived.clone(), Flow { sent: 4, ..flow() });
+            fault(&mut packets);
+            let count = packets.len();
+            network.nodes[1].readers[0].packets = packets.into();
+            (0..count).all(|_| flow.take(network).is_ok()) && flow.is_through()
+        };
+        assert!(passes(|_| ()));
+        assert!(!passes(|packets| packets[3].data[63] ^= 1));
+        assert!(!passes(|packets| packets.push(packets[3].clone())));
+        assert!(!passes(|packets| packets.swap(0, 1)));
+        assert!(!passes(|packets| packets.truncate(3)));
+        assert!(!passes(|packets| packets[0].peer = 11));
+        assert!(!passes(|packets| packets[0].peer = 12));
+        Ok(())
+    }
+}

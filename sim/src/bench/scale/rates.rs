@@ -11,7 +11,7 @@ use crate::bench::pair::{ONE_WAY_DELAY, Pair, SMALL_BYTES};
 use crate::bench::row::{NEARLY_ALL, OF_WIRE, Row};
 use crate::bench::traffic::LONG_CYCLES;
 
-const FAR_ROUND_TRIP: Duration = Duration::from_micros(80);
+const FAR_ROUND_TRIP_US: u64 = 80;
 /// Cycles that fill the pipeline, whatever the window.
 const WARM_UP_CYCLES: u64 = 5_000;
 
@@ -35,24 +35,24 @@ pub(super) fn near(config: &Config) -> Result<Vec<Row>> {
     let goal = NEARLY_ALL.filter(|_| acks_ride(config));
     let row = Row::new("goodput-both-ways", percent, OF_WIRE, goal);
     Ok(vec![row.note(format!(
-        "the slower direction; {} bytes, {:?} round trip",
+        "the slower direction; {} bytes, {} us round trip",
         config.max_payload,
-        2 * ONE_WAY_DELAY
+        2 * ONE_WAY_DELAY.as_micros()
     ))])
 }
 
 pub(super) fn far(config: &Config) -> Result<Vec<Row>> {
-    let mut pair = Pair::open(config, FAR_ROUND_TRIP / 2)?;
+    let mut pair = Pair::open(config, Duration::from_micros(FAR_ROUND_TRIP_US / 2))?;
     let mut note = format!(
-        "{} bytes, {FAR_ROUND_TRIP:?} round trip",
+        "{} bytes, {FAR_ROUND_TRIP_US} us round trip",
         config.max_payload
     );
     if config.congestion_window == Window::Adaptive {
-        let target = FAR_ROUND_TRIP + config.congestion_target;
-        pair.set("target_round_trip", target.as_micros() as u32)?;
-        note += &format!(", window aiming for {target:?}");
+        let target = FAR_ROUND_TRIP_US + config.congestion_target.as_micros() as u64;
+        pair.set("target_round_trip", target as u32)?;
+        note += &format!(", window aiming for {target} us");
     }
-    let reaches = config.estimate().round_trip_us > FAR_ROUND_TRIP.as_micros() as f64;
+    let reaches = config.estimate().round_trip_us > FAR_ROUND_TRIP_US as f64;
     let goal = NEARLY_ALL.filter(|_| reaches);
     let (one_way, both_ways) = (steady(&mut pair, 1)?, steady(&mut pair, 2)?);
     let both_goal = goal.filter(|_| acks_ride(config));

@@ -90,7 +90,7 @@ pub(super) fn reopening(config: &Config) -> Result<Vec<Row>> {
     let goal = (config.extensions && config.tickets > 0).then_some(Goal::AtLeast(1.0));
     let row = Row::new("reopening-saves", saved, "round trips", goal);
     Ok(vec![row.note(format!(
-        "{again} cycles against {first} at first contact; the wire takes {:?} there and back",
-        2 * ONE_WAY_DELAY
+        "{again} cycles against {first} at first contact; the wire takes {} us there and back",
+        2 * ONE_WAY_DELAY.as_micros()
     ))])
 }
