@@ -47,7 +47,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The deepest first, and one for each register however many bits it has.
+/// The deepest first. No register starts two or ends two, or one knot of logic would fill the list.
 pub fn deepest_paths(module: &Module) -> Vec<DeepPath> {
     let outputs =
         |cell| Cell::pins(cell, Direction::Output).map(move |(pin, net)| (net, (cell, pin)));
@@ -64,9 +64,9 @@ pub fn deepest_paths(module: &Module) -> Vec<DeepPath> {
         .filter_map(|(to, net)| Some((Reverse(search.depth(net)?), whole(to))))
         .collect();
     ends.sort_unstable();
-    let mut seen = HashSet::new();
+    let (mut started, mut ended) = (HashSet::new(), HashSet::new());
     (ends.into_iter())
-        .filter(|&(_, to)| seen.insert(to))
+        .filter(|&(Reverse(depth), to)| ended.insert(to) && started.insert(whole(depth.from)))
         .take(PATHS)
         .map(|(Reverse(depth), to)| DeepPath {
             levels: depth.levels,
