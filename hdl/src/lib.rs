@@ -51,4 +51,4 @@ pub fn ue_carrier(config: &Config) -> Box<dyn Block> {
 }
 
 #[doc(hidden)]
-pub use ttp::Core;
+pub use ttp::{Core, governor};

@@ -15,6 +15,7 @@ mod tx;
 mod types;
 mod ue_core;
 
+pub use congestion::governor;
 pub use core::Core;
 pub use transport::Transport;
 pub use ue_core::Core as UeCore;

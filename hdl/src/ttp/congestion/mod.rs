@@ -1,14 +1,29 @@
-//! Congestion control: a window for each link.
+//! Congestion control: a window for each link. `docs/congestion.md` has the rules.
+
+mod adjust;
+mod entry;
+mod judge;
+mod page;
+mod stopwatch;
 
 use ttpgen_spec::config::Config;
 
+use super::links::column::Column;
 use super::sizes::Sizes;
 use super::types::*;
-use crate::build::constant;
+use crate::build::boxed;
 use crate::bus::{Bus, Value};
 use crate::prelude::*;
+use adjust::Adjust;
+use entry::{Allowance, Course, Signs};
+use judge::Judge;
+use page::CongestionPage;
+use stopwatch::Stopwatch;
 
-/// Says how many payloads each link may have under way: as many as the replay buffer holds.
+/// Says how many payloads each link may have under way.
+///
+/// A visit reads the link's state, judges in the next cycle and adjusts in the third. A read in
+/// that cycle already gives the new window. An entry needs no reset, but is junk until it is `fresh`.
 #[derive(Module, Default)]
 pub struct Governor {
     pub clock: Signal<In, Domain>,
@@ -23,23 +38,105 @@ pub struct Governor {
     pub feedback: Signal<In, Feedback>,
     /// The stamp for a frame that starts now.
     pub stamp: Signal<Out, Stamp>,
-    cells: Const<Count>,
+    page: CongestionPage,
+    stopwatch: Stopwatch,
+    judge: Judge,
+    adjust: Adjust,
+    courses: Column<Course>,
+    /// The windows again, since the table and the feedback each need a read port.
+    allowances: Column<Allowance>,
+    judged: Reg<Feedback>,
+    flight: Reg<Count>,
+    adjusted: Reg<Feedback>,
+    signs: Reg<Signs>,
+    written: Reg<Feedback>,
+    /// The last read of each column met a write.
+    course_forwarded: Reg<Bit>,
+    allowance_forwarded: Reg<Bit>,
+    /// The visit being judged starts from a blank.
+    blank: Signal<Local, Bit>,
 }
 
 impl Governor {
-    pub fn new(_config: &Config, sizes: &Sizes) -> Self {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
-            cells: constant(sizes.cells),
+            page: CongestionPage::new(config, sizes),
+            stopwatch: Stopwatch::new(config),
+            judge: Judge::new(config, sizes),
+            courses: Column::new(sizes),
+            allowances: Column::new(sizes),
+            judged: sizes.stage(),
+            flight: Reg::no_reset().narrow(sizes.count_bits()),
+            adjusted: sizes.stage(),
+            signs: sizes.stage(),
+            written: sizes.stage(),
             ..Self::default()
         }
     }
 }
 
+/// The governor without a core, for its tests.
+pub fn governor(config: &Config) -> Box<dyn Block> {
+    boxed(|| Governor::new(config, &Sizes::new(config)))
+}
+
 impl Logic for Governor {
     #[hdl_gen]
     fn update(&mut self) {
-        self.read_data.next = 0.into();
-        self.window.next = self.cells.val();
-        self.stamp.next = 0.into();
+        clock!(self, clock, page, stopwatch, courses, allowances);
+        dff_setup!(self, clock, judged, flight, adjusted, signs, written);
+        dff_setup!(self, clock, course_forwarded, allowance_forwarded);
+        self.page.bus.next = self.bus.val();
+        self.read_data.next = self.page.read_data.val();
+        self.stopwatch.now.next = self.now.val();
+        self.stamp.next = self.stopwatch.stamp.val();
+
+        comment!("Read.");
+        self.judged.d.next = self.feedback.val();
+        self.flight.d.next = self.feedback.val().cursor + self.feedback.val().gain;
+        self.stopwatch.echo.next = self.feedback.val().echo;
+        self.courses.access.next.read_slot = self.feedback.val().slot;
+        self.course_forwarded.d.next =
+            self.adjusted.q.val().valid && self.adjusted.q.val().slot == self.feedback.val().slot;
+
+        comment!("Judge.");
+        self.blank.next = self.judged.q.val().fresh || self.judged.q.val().begins;
+        self.courses.access.next.stored = !self.blank.val();
+        self.courses.access.next.forwarded = !self.blank.val() && self.course_forwarded.q.val();
+        self.judge.target.next = self.page.tuning.val().target;
+        self.judge.ceiling.next = self.page.tuning.val().ceiling;
+        self.judge.feedback.next = self.judged.q.val();
+        self.judge.flight.next = self.flight.q.val();
+        self.judge.trip.next = self.stopwatch.trip.val();
+        self.judge.course.next = self.courses.fetched.val();
+        self.signs.d.next = self.judge.signs.val();
+        self.adjusted.d.next = self.judged.q.val();
+
+        comment!("Adjust.");
+        self.adjust.first_window.next = self.page.tuning.val().first_window;
+        self.adjust.feedback.next = self.adjusted.q.val();
+        self.adjust.signs.next = self.signs.q.val();
+        self.adjust.old.next = self.courses.held.val();
+        self.courses.updated.next = self.adjust.updated.val();
+        self.courses.access.next.write = self.adjusted.q.val().valid;
+        self.courses.access.next.write_slot = self.adjusted.q.val().slot;
+        self.allowances.updated.next = self.adjust.allowance.val();
+        self.allowances.access.next.write = self.adjusted.q.val().valid;
+        self.allowances.access.next.write_slot = self.adjusted.q.val().slot;
+        self.written.d.next = self.adjusted.q.val();
+        self.page.visited.next = self.written.q.val().valid;
+        self.page.slot.next = self.written.q.val().slot;
+        self.page.course.next = self.courses.written.val();
+
+        comment!("The table's own read.");
+        self.allowances.access.next.read_slot = self.read_slot.val();
+        self.allowance_forwarded.d.next =
+            self.adjusted.q.val().valid && self.adjusted.q.val().slot == self.read_slot.val();
+        self.allowances.access.next.stored = true;
+        self.allowances.access.next.forwarded = self.allowance_forwarded.q.val();
+        self.window.next = self.page.tuning.val().fixed_window;
+        if self.page.tuning.val().adaptive {
+            self.window.next = self.allowances.fetched.val().window;
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The link table, and what feeds it.
 
 mod classify;
-mod column;
+pub(super) mod column;
 mod compare;
 mod decide;
 mod directory;

@@ -1,0 +1,5 @@
+//! Congestion control: its rules on the governor alone, and what they do between cores.
+
+mod bench;
+mod pipeline;
+mod rules;
