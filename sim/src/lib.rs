@@ -1,9 +1,10 @@
-//! Runs the generated Verilog under Verilator: file transfers, capture replays, a server and benchmarks.
+//! Runs the generated Verilog under Verilator: file transfers, clusters, capture replays, a server and benchmarks.
 
 pub mod bench;
 #[doc(hidden)]
 pub mod board;
 mod capture;
+pub mod cluster;
 pub mod replay;
 pub mod serve;
 pub mod transfer;

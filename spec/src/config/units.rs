@@ -92,6 +92,11 @@ impl Unit {
         }
     }
 
+    /// Reads a value as a configuration would, or says what is wrong with it and what to do.
+    pub fn read(self, text: &str) -> Result<u64, String> {
+        (self.parse(text)).map_err(|fault| format!("it {}; {}", fault.problem, fault.remedy))
+    }
+
     /// Reads a number and its unit, in any case and with or without a space between them.
     pub(super) fn parse(self, text: &str) -> Result<u64, Fault> {
         if text.starts_with('-') {

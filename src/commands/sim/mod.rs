@@ -1,11 +1,13 @@
 //! `ttpgen sim`.
 
+mod cluster;
 mod serve;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use ttpgen_sim::cluster::Pattern;
 use ttpgen_sim::{replay, transfer};
 use ttpgen_spec::node;
 
@@ -22,6 +24,10 @@ pub enum Command {
     Replay(Replay),
     /// Attach a simulated core or board to a socket or a TAP device, for `ttpgen host`
     Serve(serve::Args),
+    /// Let many simulated cores send to one, through a lossy switch
+    Incast(cluster::Args),
+    /// Let many simulated cores all send to each other, through a lossy switch
+    AllToAll(cluster::Args),
 }
 
 #[derive(clap::Args)]
@@ -120,6 +126,8 @@ impl Command {
             Self::Transfer(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Serve(args) => args.run(),
+            Self::Incast(args) => args.run(Pattern::Incast),
+            Self::AllToAll(args) => args.run(Pattern::AllToAll),
         }
     }
 }

@@ -1,20 +1,16 @@
 //! An ordinary lossy switch: it stores and forwards, drops what a full port cannot hold, and marks ECN.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::VecDeque;
 
 use fastrand::Rng;
 use ttpgen_spec::header::ETHER_TYPE;
+use ttpgen_spec::network::{udp, vlan};
 
 use super::Wire;
 use super::inbox::Arrival;
-
-const VLAN_ETHER_TYPE: [u8; 2] = [0x81, 0x00];
-const IPV4_ETHER_TYPE: [u8; 2] = [0x08, 0x00];
-const VLAN_TAG_BYTES: usize = 4;
-const IPV4_HEADER_BYTES: usize = 20;
-const CHECKSUM_OFFSET: usize = 10;
-/// The ECN field, and its value for "congestion experienced". With 0 the sender knows no ECN.
-const CONGESTED: u8 = 0b11;
 
 /// What each output port of the switch is like. Sizes are in bytes of frames, without their FCS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +63,7 @@ impl Buffer {
         if let Some((low, high)) = self.switch.ecn
             && self.counts.queued > self.rng.usize(low..high.max(low + 1))
         {
-            self.counts.marked += u64::from(mark(&mut frame.bytes).is_some());
+            self.counts.marked += u64::from(mark(&mut frame.bytes));
         }
         drop(frame);
         Some(arrival)
@@ -78,24 +74,19 @@ impl Buffer {
     }
 }
 
-/// Marks a frame, unless it is not IPv4 or knows no ECN.
-fn mark(frame: &mut [u8]) -> Option<()> {
-    let mut rest = frame.get_mut(ETHER_TYPE.offset..)?;
-    if rest.starts_with(&VLAN_ETHER_TYPE) {
-        rest = rest.get_mut(VLAN_TAG_BYTES..)?;
+/// Marks a frame, and says so, unless it is not IPv4 or knows no ECN.
+fn mark(frame: &mut [u8]) -> bool {
+    let shift = vlan::shift(frame);
+    let frame = &mut frame[shift..];
+    let is_capable = frame.len() >= udp::IP_HEADER.end
+        && ETHER_TYPE.read(frame) == udp::IPV4_ETHER_TYPE
+        && udp::TRAFFIC_CLASS.read(frame) & udp::ECN_MASK != 0;
+    if is_capable {
+        let class = udp::TRAFFIC_CLASS.read(frame);
+        udp::TRAFFIC_CLASS.write(frame, class | udp::ECN_CONGESTED);
+        udp::seal(frame);
     }
-    let (ether_type, rest) = rest.split_first_chunk_mut()?;
-    let header = rest.first_chunk_mut::<IPV4_HEADER_BYTES>()?;
-    let ecn = header[1] & CONGESTED;
-    if *ether_type != IPV4_ETHER_TYPE || ecn == 0 {
-        return None;
-    }
-    header[1] |= CONGESTED;
-    // Only the change is added (RFC 1624), so that a wrong checksum stays wrong.
-    let checksum = header[CHECKSUM_OFFSET..].first_chunk_mut()?;
-    let (sum, carry) = (!u16::from_be_bytes(*checksum)).overflowing_add((CONGESTED - ecn).into());
-    *checksum = (!(sum + u16::from(carry))).to_be_bytes();
-    Some(())
+    is_capable
 }
 
 impl Wire {
