@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(value_parser = PossibleValuesParser::new(Suite::ALL.iter().map(|&(name, _)| name)))]
     suite: Option<String>,
 
-    /// With `link`: also draw goodput and latency against error rate, as SVG
+    /// With `link` or `congestion`: also draw a plot, as SVG
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
 
@@ -31,17 +31,21 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let cores = self.cores()?;
-        if let Some(path) = &self.plot {
+        let chosen = (Suite::ALL.iter()).find(|(name, _)| self.suite.as_deref() == Some(name));
+        if let Some(path) = &self.plot
+            && !matches!(chosen, Some((_, Suite::Congestion)))
+        {
             ensure!(
-                self.suite.as_ref().is_none_or(|suite| suite == "link"),
-                "only the link suite has a plot\n  remedy: run `ttpgen bench link --plot FILE`"
+                matches!(chosen, None | Some((_, Suite::Link))),
+                "only the link suite and the congestion suite have a plot\n  remedy: run `ttpgen bench link --plot FILE`"
             );
             let (name, config) = &cores[0];
             bench::plot(name, config, path)?;
         }
         let program = std::env::current_exe().context("cannot find ttpgen's own executable")?;
-        let chosen = (Suite::ALL.iter()).find(|(name, _)| self.suite.as_deref() == Some(name));
         let rows = match chosen {
+            Some((_, Suite::Congestion)) => bench::congestion(&cores, self.plot.as_deref())
+                .context("the congestion suite failed")?,
             Some((name, suite)) => {
                 (suite.run(&cores, &program)).with_context(|| format!("the {name} suite failed"))?
             }

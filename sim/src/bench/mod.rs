@@ -2,6 +2,8 @@
 
 mod adapter;
 mod area;
+mod chart;
+mod congestion;
 mod cost;
 mod flow;
 mod host;
@@ -17,6 +19,7 @@ use std::thread;
 use anyhow::{Context, Result};
 use ttpgen_spec::config::Config;
 
+pub use congestion::congestion;
 pub use link::plot;
 pub use row::{Goal, Row, table};
 
@@ -42,6 +45,8 @@ pub enum Suite {
     Adapter,
     /// Long wires, both directions, many links and many peers, on `dojo`.
     Scale,
+    /// Incast on a lossy switch, with and without congestion control.
+    Congestion,
     /// LUTs, flip-flops, block RAMs and depth of logic on UltraScale+. It runs only when named.
     Area,
 }
@@ -59,6 +64,7 @@ impl Suite {
         ("goodput", Self::Goodput),
         ("link", Self::Link),
         ("adapter", Self::Adapter),
+        ("congestion", Self::Congestion),
         ("area", Self::Area),
     ];
 
@@ -89,6 +95,7 @@ impl Suite {
                 let rows = scale::rows(cores, program)?;
                 Ok([rows, on_each(&scale::subject(cores), traffic::goodput)?].concat())
             }
+            Self::Congestion => congestion(cores, None),
             Self::Area => area::rows(cores),
         }
     }

@@ -4,12 +4,11 @@ use std::path::Path;
 use std::thread;
 
 use anyhow::Result;
-use plotters::coord::Shift;
-use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
-use plotters::prelude::*;
+use plotters::prelude::{IntoLogRange, SeriesLabelPosition};
 use ttpgen_spec::config::{Carrier, Config};
 
 use super::{FORWARD, Streams, with, without};
+use crate::bench::chart::{self, Panel};
 use crate::files::Output;
 use crate::progress;
 use crate::wire::Noise;
@@ -17,12 +16,6 @@ use crate::wire::Noise;
 const BIT_ERROR_RATES: [f64; 6] = [1e-7, 3e-7, 1e-6, 3e-6, 1e-5, 3e-5];
 const STREAMED_PACKETS: u64 = 2_000;
 const SINGLE_PACKETS: usize = 1_000;
-const SIZE: (u32, u32) = (960, 400);
-const FONT: &str = "sans-serif";
-const CURVES: [(&str, RGBColor); 2] = [
-    ("with LLR and CBFC", RGBColor(0x00, 0x72, 0xb2)),
-    ("plain TTPoE", RGBColor(0xd5, 0x5e, 0x00)),
-];
 
 #[derive(Clone, Copy)]
 struct Point {
@@ -76,57 +69,37 @@ fn measure(config: &Config, bit_errors: f64) -> Result<Point> {
 
 fn draw(title: &str, curves: &[Vec<Point>; 2], line_gigabits: f64) -> Result<String> {
     let slowest = (curves.iter().flatten()).fold(10.0, |most, point| point.microseconds.max(most));
-    let mut svg = String::new();
-    {
-        let page = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
-        page.fill(&WHITE)?;
-        let (left, right) = page
-            .titled(title, (FONT, 20))?
-            .split_horizontally(SIZE.0 / 2);
-        let label = "Goodput of a stream (Gb/s)";
-        panel(&left, label, 0.0..line_gigabits, curves, |point| {
-            point.gigabits
-        })?;
-        let label = "99th-percentile latency, one packet at a time (us)";
-        let range = (1.0..2.0 * slowest).log_scale();
-        panel(&right, label, range, curves, |point| point.microseconds)?;
-        page.present()?;
-    }
-    Ok(svg)
-}
-
-fn panel<Y: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>>(
-    area: &DrawingArea<SVGBackend, Shift>,
-    label: &str,
-    range: Y,
-    curves: &[Vec<Point>; 2],
-    value: fn(&Point) -> f64,
-) -> Result<()> {
     let [least, .., most] = BIT_ERROR_RATES;
-    let mut chart = ChartBuilder::on(area)
-        .caption(label, (FONT, 17))
-        .margin(14)
-        .x_label_area_size(40)
-        .y_label_area_size(40)
-        .build_cartesian_2d((least / 1.3..most * 1.3).log_scale(), range)?;
-    (chart.configure_mesh())
-        .x_desc("Bit error rate on the coded stream")
-        .x_label_formatter(&|rate| format!("{rate:.0e}"))
-        .y_label_formatter(&|value| format!("{value:.0}"))
-        .label_style((FONT, 15))
-        .max_light_lines(0)
-        .draw()?;
-    for (points, (name, color)) in curves.iter().zip(CURVES) {
-        let points = BIT_ERROR_RATES.into_iter().zip(points.iter().map(value));
-        let style = color.filled().stroke_width(2);
-        (chart.draw_series(LineSeries::new(points, style).point_size(3))?)
-            .label(name)
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
-    }
-    (chart.configure_series_labels())
-        .position(SeriesLabelPosition::MiddleLeft)
-        .label_font((FONT, 15))
-        .background_style(WHITE)
-        .draw()?;
-    Ok(())
+    let rates = || (least / 1.3..most * 1.3).log_scale();
+    let against_rate = |value: fn(&Point) -> f64| {
+        let curve = |points: &Vec<Point>| {
+            BIT_ERROR_RATES
+                .into_iter()
+                .zip(points.iter().map(value))
+                .collect()
+        };
+        curves.each_ref().map(curve)
+    };
+    let panel = |caption| Panel {
+        caption,
+        x_name: "Bit error rate on the coded stream",
+        x_text: |rate| format!("{rate:.0e}"),
+        names: ["with LLR and CBFC", "plain TTPoE"],
+        legend: SeriesLabelPosition::MiddleLeft,
+        point_size: 3,
+    };
+    chart::page(title, 1, |areas| {
+        let points = against_rate(|point| point.gigabits);
+        panel("Goodput of a stream (Gb/s)").draw(&areas[0], rates(), 0.0..line_gigabits, points)?;
+        let (range, points) = (
+            (1.0..2.0 * slowest).log_scale(),
+            against_rate(|point| point.microseconds),
+        );
+        panel("99th-percentile latency, one packet at a time (us)").draw(
+            &areas[1],
+            rates(),
+            range,
+            points,
+        )
+    })
 }
