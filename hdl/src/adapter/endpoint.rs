@@ -1,7 +1,7 @@
 use ttpgen_spec::config::Config;
 
 use super::MacAdapter;
-use crate::build::several;
+use crate::build::{optional, several};
 use crate::bus::{Annex, Axil, AxilManager};
 use crate::prelude::*;
 use crate::stream::*;
@@ -36,6 +36,10 @@ pub struct Endpoint<
     pub mac_rx_clock: Signal<In, Domain>,
     /// Frames from the MAC, without FCS. `tuser` with `tlast` marks a bad one.
     pub s_axis_mac: FramesIn<MW, MK>,
+    /// Frames of user logic for the MAC, without FCS, of up to 1536 bytes.
+    pub s_axis_side: Vec<FramesSink<W, K>>,
+    /// The good frames from the MAC that are not the core's, without FCS.
+    pub m_axis_side: Vec<FramesOut<W, K>>,
     /// The registers.
     pub s_axil: Axil,
     /// Events: kind 7:0, VC 15:8, node 39:16, packets with an unknown outcome 63:40.
@@ -58,6 +62,8 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
         Self {
             s_axis_vc: several(VCS, |_| PacketsIn::default()),
             m_axis_vc: several(VCS, |_| PacketsOut::default()),
+            s_axis_side: optional(config.network_side_port, FramesSink::default),
+            m_axis_side: optional(config.network_side_port, FramesOut::default),
             core: Core::new(config),
             adapter: MacAdapter::new(config),
             ..Self::default()
@@ -75,6 +81,16 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
         for vc in 0..VCS {
             PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.core.s_axis_vc[vc]);
             PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.core.m_axis_vc[vc]);
+        }
+        for only in 0..self.s_axis_side.len() {
+            FramesSink::<W, K>::link(
+                &mut self.s_axis_side[only],
+                &mut self.core.s_axis_side[only],
+            );
+            FramesOut::<W, K>::link(
+                &mut self.m_axis_side[only],
+                &mut self.core.m_axis_side[only],
+            );
         }
         EventsOut::link(&mut self.m_axis_event, &mut self.core.m_axis_event);
         self.irq.next = self.core.irq.val();

@@ -1,12 +1,13 @@
 use ttpgen_spec::config::Config;
 
-use super::Transport;
-use crate::build::several;
+use super::{Identity, Transport};
+use crate::build::{optional, several};
 use crate::bus::Axil;
 use crate::link::Cable;
-use crate::link::types::ClientEnd;
+use crate::link::types::{ClientEnd, Flit};
+use crate::network::{Network, host_mask};
 use crate::prelude::*;
-use crate::stream::{EventsOut, FramesIn, FramesOut, PacketsIn, PacketsOut};
+use crate::stream::{EventsOut, FramesIn, FramesOut, FramesSink, PacketsIn, PacketsOut, Source};
 
 /// A TTPoE endpoint: packets reach other nodes exactly once and in order, over any Ethernet MAC.
 ///
@@ -28,6 +29,10 @@ pub struct Core<const W: usize, const K: usize, const VCS: usize> {
     pub m_axis_mac: FramesOut<W, K>,
     /// Frames from the MAC, without FCS. `tuser` with `tlast` marks a bad one.
     pub s_axis_mac: FramesIn<W, K>,
+    /// Frames of user logic for the MAC, without FCS, of up to 1536 bytes.
+    pub s_axis_side: Vec<FramesSink<W, K>>,
+    /// The good frames from the MAC that are not the core's, without FCS.
+    pub m_axis_side: Vec<FramesOut<W, K>>,
     /// The registers.
     pub s_axil: Axil,
     /// Events: kind 7:0, VC 15:8, node 39:16, packets with an unknown outcome 63:40.
@@ -39,7 +44,10 @@ pub struct Core<const W: usize, const K: usize, const VCS: usize> {
     /// The MAC has no link.
     pub mac_down: Signal<In, Bit>,
     transport: Transport<W, K>,
+    network: Vec<Network<W, K>>,
     cable: Cable<W, K>,
+    node_mask: Const<Bits<24>>,
+    nobody: Const<Identity>,
 }
 
 #[doc(hidden)]
@@ -48,8 +56,12 @@ impl<const W: usize, const K: usize, const VCS: usize> Core<W, K, VCS> {
         Self {
             s_axis_vc: several(VCS, |_| PacketsIn::default()),
             m_axis_vc: several(VCS, |_| PacketsOut::default()),
+            s_axis_side: optional(config.network_side_port, FramesSink::default),
+            m_axis_side: optional(config.network_side_port, FramesOut::default),
             transport: Transport::new(config),
+            network: optional(config.has_network(), || Network::new(config)),
             cable: Cable::new(config),
+            node_mask: host_mask(config),
             ..Self::default()
         }
     }
@@ -66,6 +78,7 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS>
         }
         Axil::link(&mut self.s_axil, &mut self.transport.axil);
         EventsOut::link(&mut self.m_axis_event, &mut self.transport.events);
+        self.transport.identity.next = self.nobody.val();
         self.transport.identity.next.mac = self.local_mac.val();
         self.irq.next = self.transport.events.tvalid.val();
         self.tx_idle.next = self.transport.idle.val().get_bits::<VCS>(0);
@@ -81,5 +94,40 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS>
         self.cable.mac_down.next = self.mac_down.val();
         FramesOut::<W, K>::link(&mut self.m_axis_mac, &mut self.cable.to_mac);
         FramesIn::<W, K>::link(&mut self.s_axis_mac, &mut self.cable.from_mac);
+
+        for only in 0..self.network.len() {
+            clock!(self, clock, network[only]);
+            comment!("The network goes between the two. With it, the cable has no link layer.");
+            Source::<Flit<W, K>>::join(
+                &mut self.transport.layer.flits,
+                &mut self.network[only].from_transport,
+            );
+            Source::<Flit<W, K>>::join(
+                &mut self.network[only].to_cable,
+                &mut self.cable.service.flits,
+            );
+            self.network[only].from_cable.next = self.cable.service.arrival.val();
+            self.transport.layer.arrival.next = self.network[only].to_transport.val();
+            self.network[only].down.next = self.cable.service.down.val();
+            self.network[only].local_mac.next = self.local_mac.val();
+            self.transport.identity.next = self.network[only].identity.val();
+            self.network[only].bus.next = self.transport.bus.val();
+            self.transport.layer_read_data.next = self.network[only].read_data.val();
+            self.transport.layer_busy.next = self.network[only].busy.val();
+            for vc in 0..VCS {
+                self.transport.sent[vc].tdest.next =
+                    self.s_axis_vc[vc].tdest.val() & self.node_mask.val();
+            }
+        }
+        for only in 0..self.s_axis_side.len() {
+            FramesSink::<W, K>::link(
+                &mut self.s_axis_side[only],
+                &mut self.network[only].from_side[only],
+            );
+            FramesOut::<W, K>::link(
+                &mut self.m_axis_side[only],
+                &mut self.network[only].to_side[only],
+            );
+        }
     }
 }

@@ -17,5 +17,6 @@ mod ue_core;
 
 pub use congestion::governor;
 pub use core::Core;
+pub use header::Identity;
 pub use transport::Transport;
 pub use ue_core::Core as UeCore;

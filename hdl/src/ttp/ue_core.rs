@@ -1,6 +1,6 @@
 use ttpgen_spec::config::Config;
 
-use super::Transport;
+use super::{Identity, Transport};
 use crate::build::several;
 use crate::bus::Axil;
 use crate::link::types::ClientEnd;
@@ -35,6 +35,7 @@ pub struct Core<const VCS: usize> {
     pub tx_idle: Signal<Out, Bits<VCS>>,
     transport: Transport<64, 8>,
     cable: UeCable,
+    nobody: Const<Identity>,
 }
 
 impl<const VCS: usize> Core<VCS> {
@@ -60,6 +61,7 @@ impl<const VCS: usize> Logic for Core<VCS> {
         }
         Axil::link(&mut self.s_axil, &mut self.transport.axil);
         EventsOut::link(&mut self.m_axis_event, &mut self.transport.events);
+        self.transport.identity.next = self.nobody.val();
         self.transport.identity.next.mac = self.local_mac.val();
         self.irq.next = self.transport.events.tvalid.val();
         self.tx_idle.next = self.transport.idle.val().get_bits::<VCS>(0);

@@ -209,7 +209,7 @@ keys! {
     "network.priority2" => network_priority2: usize = 0,
         Kind::range(Count, 0, 7);
 
-    /// Add `s_axis_side` and `m_axis_side`, on which user logic sends its own frames and gets
+    /// Add `s_axis_side0` and `m_axis_side0`, on which user logic sends its own frames and gets
     /// those that are not the core's.
     "network.side_port" => network_side_port: bool = false,
         Kind::Flag;

@@ -28,13 +28,13 @@ macro_rules! with_network_counters {
             6 arp_answered,
             /// ARP requests dropped: the answer before had not left yet.
             7 arp_dropped,
-            /// Frames queued for `m_axis_side`.
+            /// Frames queued for `m_axis_side0`.
             8 side_rx_frames,
             /// Frames dropped instead: its reader had left no room.
             9 side_rx_overflow,
             /// Frames dropped instead: they had over 1536 bytes.
             10 side_rx_oversize,
-            /// Frames from `s_axis_side` queued for the MAC.
+            /// Frames from `s_axis_side0` queued for the MAC.
             11 side_tx_frames,
             /// Frames dropped instead: a hole in `tkeep`, or a beat without bytes.
             12 side_tx_malformed,

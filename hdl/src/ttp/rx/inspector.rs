@@ -4,6 +4,7 @@ use ttpgen_spec::header::{
     FEATURE_TICKETS, HEADER_BYTES, MARK_PATTERN, MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, MORE_BIT,
     PATIENT_BIT, TICKET_BIT, TTPOE_ETHER_TYPE, URGENT_BIT,
 };
+use ttpgen_spec::network::udp::{ECN_CONGESTED, ECN_MASK};
 
 use super::capture::Position;
 use super::opcode::OpcodeDecoder;
@@ -55,6 +56,8 @@ pub struct Inspector {
     marked: Signal<Local, Bit>,
     flags: Signal<Local, Bits<8>>,
     vcs: Const<Bits<8>>,
+    /// The network has checked the addresses, and the parser the mark.
+    is_udp: Const<Bit>,
     flawless: Const<Faults>,
     nothing: Const<Counts>,
 }
@@ -66,6 +69,7 @@ impl Inspector {
             summary_faults: Reg::no_reset(),
             counted_faults: Reg::no_reset(),
             vcs: constant(config.vcs),
+            is_udp: Const::new(config.is_udp()),
             ..Self::default()
         }
     }
@@ -80,8 +84,10 @@ impl Logic for Inspector {
         self.opcode.next = self.decoder.opcode.val();
         self.marked.next = self.settings.val().extensions
             && (self.fields.val().features & FEATURE_INCARNATIONS).any()
-            && self.fields.val().mark
-                == (bit_cast::<32, 24>(self.fields.val().source.get_bits::<24>(0)) ^ MARK_PATTERN);
+            && (self.is_udp.val()
+                || self.fields.val().mark
+                    == (bit_cast::<32, 24>(self.fields.val().source.get_bits::<24>(0))
+                        ^ MARK_PATTERN));
 
         self.flags.next = 0.into();
         if self.marked.val() {
@@ -91,10 +97,11 @@ impl Logic for Inspector {
         self.faults.next.damaged = self.position.val().damaged;
         self.faults.next.runt = self.position.val().size < HEADER_BYTES as u64;
         comment!("Answers go to our own prefix, so a sender under another could never hear them.");
-        self.faults.next.foreign = self.fields.val().destination != self.identity.val().mac
-            || self.fields.val().source >> 24 != self.identity.val().mac >> 24
-            || self.fields.val().ether_type != TTPOE_ETHER_TYPE
-            || self.fields.val().gateway.get_bit(7);
+        self.faults.next.foreign = !self.is_udp.val()
+            && (self.fields.val().destination != self.identity.val().mac
+                || self.fields.val().source >> 24 != self.identity.val().mac >> 24
+                || self.fields.val().ether_type != TTPOE_ETHER_TYPE
+                || self.fields.val().gateway.get_bit(7));
         self.faults.next.oversize = self.position.val().size > MAX_FRAME_BYTES as u64
             || self.fields.val().length > EMPTY_LENGTH + MAX_PAYLOAD_BYTES as u64;
         self.faults.next.malformed = !self.decoder.known.val()
@@ -127,7 +134,8 @@ impl Logic for Inspector {
             self.summary.d.next.tickets =
                 self.marked.val() && (self.fields.val().features & FEATURE_TICKETS).any();
             self.summary.d.next.stamp = self.fields.val().stamp;
-            self.summary.d.next.ecn = false;
+            self.summary.d.next.ecn =
+                self.is_udp.val() && (self.fields.val().gateway & ECN_MASK) == ECN_CONGESTED;
             self.summary.d.next.stored = self.stored.val();
             self.summary.d.next.tx_id_zero = !self.fields.val().tx_id.any();
             self.summary.d.next.rx_id_zero = !self.fields.val().rx_id.any();

@@ -1,10 +1,13 @@
-use ttpgen_spec::config::Config;
+use ttpgen_spec::config::{Config, Window};
 use ttpgen_spec::header::{
     ACKS_BIT, CONGESTED_BIT, EMPTY_LENGTH, EMPTY_TOTAL_LENGTH, FEATURE_INCARNATIONS,
     FEATURE_LAZY_ACKS, FEATURE_TICKETS, MARK_PATTERN, MORE_BIT, PATIENT_BIT, TICKET_BIT,
     TTPOE_ETHER_TYPE, TTPOE_FORMAT, URGENT_BIT,
 };
+use ttpgen_spec::network::udp::IPV4_ETHER_TYPE;
 
+use crate::build::optional;
+use crate::network::Envelope;
 use crate::prelude::*;
 use crate::stream::Image;
 use crate::ttp::header::{Fields, HeaderWriter, Identity};
@@ -12,7 +15,7 @@ use crate::ttp::types::*;
 
 /// Spells out the header of a frame.
 ///
-/// Combinational, except that the two length fields are a cycle late: neither is in the first beat.
+/// Combinational, except that the lengths and the IP checksum, from byte 16 on, are a cycle late.
 #[derive(Module, Default)]
 pub struct Composer {
     pub clock: Signal<In, Domain>,
@@ -21,6 +24,7 @@ pub struct Composer {
     pub piece: Signal<In, Piece>,
     pub image: Signal<Out, Image>,
     writer: HeaderWriter,
+    envelope: Vec<Envelope>,
     fields: Signal<Local, Fields>,
     local_node: Signal<Local, Node>,
     opcode: Signal<Local, Bits<4>>,
@@ -28,6 +32,8 @@ pub struct Composer {
     total_length: Reg<Bits<11>>,
     zeros: Const<Fields>,
     features: Const<Bits<8>>,
+    is_udp: Const<Bit>,
+    heeds_ecn: Const<Bit>,
 }
 
 impl Composer {
@@ -39,6 +45,9 @@ impl Composer {
         };
         Self {
             features: Const::new((FEATURE_INCARNATIONS | FEATURE_LAZY_ACKS | tickets).into()),
+            envelope: optional(config.is_udp(), || Envelope::new(config)),
+            is_udp: Const::new(config.is_udp()),
+            heeds_ecn: Const::new(config.congestion_window == Window::Adaptive),
             ..Self::default()
         }
     }
@@ -63,19 +72,28 @@ impl Logic for Composer {
         self.fields.next.destination =
             ((self.identity.val().mac >> 24) << 24) | bit_cast::<48, 24>(self.frame.val().node);
         self.fields.next.source = self.identity.val().mac;
-        self.fields.next.ether_type = bits::<16>(TTPOE_ETHER_TYPE);
-        self.fields.next.format = bits::<8>(TTPOE_FORMAT);
-        self.fields.next.total_length = bit_cast::<16, 11>(self.total_length.q.val());
-        self.fields.next.source_node = self.local_node.val();
-        self.fields.next.destination_node = self.frame.val().node;
-        self.fields.next.length = bit_cast::<16, 11>(self.length.q.val());
+        if self.is_udp.val() {
+            self.fields.next.ether_type = bits::<16>(IPV4_ETHER_TYPE);
+            if self.identity.val().routed {
+                self.fields.next.destination = self.identity.val().next_hop;
+            }
+        } else {
+            self.fields.next.ether_type = bits::<16>(TTPOE_ETHER_TYPE);
+            self.fields.next.format = bits::<8>(TTPOE_FORMAT);
+            self.fields.next.total_length = bit_cast::<16, 11>(self.total_length.q.val());
+            self.fields.next.source_node = self.local_node.val();
+            self.fields.next.destination_node = self.frame.val().node;
+            self.fields.next.length = bit_cast::<16, 11>(self.length.q.val());
+            if self.frame.val().marked {
+                self.fields.next.mark = bit_cast::<32, 24>(self.local_node.val()) ^ MARK_PATTERN;
+                self.fields.next.features = self.features.val();
+            }
+        }
         self.fields.next.opcode = bit_cast::<8, 4>(self.opcode.val());
         self.fields.next.vc = bit_cast::<8, 2>(self.frame.val().vc);
         self.fields.next.tx_id = self.frame.val().tx_id;
         self.fields.next.rx_id = self.frame.val().rx_id;
         if self.frame.val().marked {
-            self.fields.next.mark = bit_cast::<32, 24>(self.local_node.val()) ^ MARK_PATTERN;
-            self.fields.next.features = self.features.val();
             self.fields.next.sender_life = self.frame.val().sender_life;
             self.fields.next.receiver_life = self.frame.val().receiver_life;
             self.fields.next.stamp = self.frame.val().stamp;
@@ -89,5 +107,21 @@ impl Logic for Composer {
         }
         self.writer.fields.next = self.fields.val();
         self.image.next = self.writer.image.val();
+
+        for only in 0..self.envelope.len() {
+            clock!(self, clock, envelope[only]);
+            self.envelope[only].identity.next = self.identity.val();
+            self.envelope[only].node.next = self.frame.val().node;
+            self.envelope[only].last_byte.next = self.piece.val().last_byte;
+            self.envelope[only].udp_length.next = bit_cast::<16, 11>(self.length.q.val());
+            self.envelope[only].features.next = 0.into();
+            if self.frame.val().marked {
+                self.envelope[only].features.next = self.features.val();
+            }
+            self.envelope[only].ecn_capable.next = self.heeds_ecn.val()
+                && self.frame.val().marked
+                && self.frame.val().opcode == Opcode::Payload;
+            self.image.next = self.image.val() | self.envelope[only].image.val();
+        }
     }
 }
