@@ -73,6 +73,22 @@ fn the_endpoint_is_clean_at_every_pair_of_widths() {
 }
 
 #[test]
+fn the_network_options_are_clean_alone_and_together() {
+    let (udp, vlan, side) = (
+        "--set network.encapsulation=udp",
+        "--set network.vlan=0",
+        "--set network.side_port=true",
+    );
+    let small = "--set vcs=1 --set max_links=4";
+    is_clean(&format!("{small} {vlan}"), "ttp_core");
+    is_clean(&format!("{small} --set data_width=256 {side}"), "ttp_core");
+    is_clean(
+        &format!("{small} --preset 25g {udp} {vlan} {side}"),
+        "ttp_endpoint",
+    );
+}
+
+#[test]
 fn the_smallest_core_is_clean() {
     is_clean(
         "--set vcs=1 --set max_links=4 --set max_payload=64 --set replay_buffer=8KiB \

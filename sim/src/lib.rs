@@ -32,6 +32,6 @@ pub mod harness {
     pub use crate::model::{Group, Oscillator, Part, PartModel, Pins, Port};
     pub use crate::namespace::Namespace;
     pub use crate::network::{FASTEST_TICK, Network, Setup};
-    pub use crate::node::{Node, Pace, Packet, Reader, Sender};
+    pub use crate::node::{Node, Pace, Packet, Reader, Sender, Side};
     pub use crate::wire::{Faults, Forgeries, Noise, PortCounts, Switch, Verdict, Wire};
 }

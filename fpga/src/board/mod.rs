@@ -122,6 +122,10 @@ impl Board {
                 config.data_width <= 128,
                 "data_width = 64 or 128".to_owned(),
             ),
+            (
+                !config.network_side_port,
+                "network.side_port = false".to_owned(),
+            ),
             (config.mac_adapter, "mac.adapter = true".to_owned()),
             (config.mac_width == width, format!("mac.width = {width}")),
             (

@@ -33,10 +33,14 @@ pub struct NetworkOutbound<const W: usize, const K: usize> {
     tagger: Vec<VlanTagger<W, K>>,
     side_sender: Vec<SideSender<W, K>>,
     side_merge: Vec<Merge<W, K>>,
-    /// The stream as it leaves each stage in turn.
-    flit: Signal<Local, Flit<W, K>>,
-    valid: Signal<Local, Bit>,
-    ready: Signal<Local, Bit>,
+    /// The transport's frames and the replies.
+    own: Signal<Local, Flit<W, K>>,
+    own_valid: Signal<Local, Bit>,
+    own_ready: Signal<Local, Bit>,
+    /// The same, with their tags.
+    finished: Signal<Local, Flit<W, K>>,
+    finished_valid: Signal<Local, Bit>,
+    finished_ready: Signal<Local, Bit>,
     nothing: Const<NetworkCounts>,
 }
 
@@ -61,8 +65,8 @@ impl<const W: usize, const K: usize> Logic for NetworkOutbound<W, K> {
     fn update(&mut self) {
         clock!(self, clock, entry);
         Sink::<Flit<W, K>>::link(&mut self.sink, &mut self.entry.sink);
-        self.flit.next = self.entry.source.data.val();
-        self.valid.next = self.entry.source.valid.val();
+        self.own.next = self.entry.source.data.val();
+        self.own_valid.next = self.entry.source.valid.val();
         self.responder_counts.next = self.nothing.val();
         for only in 0..self.responder.len() {
             clock!(self, clock, responder[only], reply_merge[only]);
@@ -74,19 +78,26 @@ impl<const W: usize, const K: usize> Logic for NetworkOutbound<W, K> {
                 &mut self.reply_merge[only].guest,
             );
             self.reply_merge[only].closed.next = self.down.val();
-            self.reply_merge[only].main.data.next = self.flit.val();
-            self.reply_merge[only].main.valid.next = self.valid.val();
-            self.flit.next = self.reply_merge[only].source.data.val();
-            self.valid.next = self.reply_merge[only].source.valid.val();
+            self.reply_merge[only].main.data.next = self.entry.source.data.val();
+            self.reply_merge[only].main.valid.next = self.entry.source.valid.val();
+            self.own.next = self.reply_merge[only].source.data.val();
+            self.own_valid.next = self.reply_merge[only].source.valid.val();
         }
+
+        self.finished.next = self.own.val();
+        self.finished_valid.next = self.own_valid.val();
         for only in 0..self.tagger.len() {
             clock!(self, clock, tagger[only]);
             self.tagger[only].vlan.next = self.vlan.val();
-            self.tagger[only].sink.data.next = self.flit.val();
-            self.tagger[only].sink.valid.next = self.valid.val();
-            self.flit.next = self.tagger[only].source.data.val();
-            self.valid.next = self.tagger[only].source.valid.val();
+            self.tagger[only].sink.data.next = self.own.val();
+            self.tagger[only].sink.valid.next = self.own_valid.val();
+            self.finished.next = self.tagger[only].source.data.val();
+            self.finished_valid.next = self.tagger[only].source.valid.val();
         }
+
+        self.source.data.next = self.finished.val();
+        self.source.valid.next = self.finished_valid.val();
+        self.finished_ready.next = self.source.ready.val();
         self.side_counts.next = self.nothing.val();
         for only in 0..self.side.len() {
             clock!(self, clock, side_sender[only], side_merge[only]);
@@ -97,27 +108,21 @@ impl<const W: usize, const K: usize> Logic for NetworkOutbound<W, K> {
                 &mut self.side_merge[only].guest,
             );
             self.side_merge[only].closed.next = self.down.val();
-            self.side_merge[only].main.data.next = self.flit.val();
-            self.side_merge[only].main.valid.next = self.valid.val();
-            self.flit.next = self.side_merge[only].source.data.val();
-            self.valid.next = self.side_merge[only].source.valid.val();
+            self.side_merge[only].main.data.next = self.finished.val();
+            self.side_merge[only].main.valid.next = self.finished_valid.val();
+            self.finished_ready.next = self.side_merge[only].main.ready.val();
+            Source::<Flit<W, K>>::link(&mut self.source, &mut self.side_merge[only].source);
         }
-        self.source.data.next = self.flit.val();
-        self.source.valid.next = self.valid.val();
 
-        self.ready.next = self.source.ready.val();
-        for only in 0..self.side.len() {
-            self.side_merge[only].source.ready.next = self.ready.val();
-            self.ready.next = self.side_merge[only].main.ready.val();
-        }
+        self.own_ready.next = self.finished_ready.val();
         for only in 0..self.tagger.len() {
-            self.tagger[only].source.ready.next = self.ready.val();
-            self.ready.next = self.tagger[only].sink.ready.val();
+            self.tagger[only].source.ready.next = self.finished_ready.val();
+            self.own_ready.next = self.tagger[only].sink.ready.val();
         }
+        self.entry.source.ready.next = self.own_ready.val();
         for only in 0..self.responder.len() {
-            self.reply_merge[only].source.ready.next = self.ready.val();
-            self.ready.next = self.reply_merge[only].main.ready.val();
+            self.reply_merge[only].source.ready.next = self.own_ready.val();
+            self.entry.source.ready.next = self.reply_merge[only].main.ready.val();
         }
-        self.entry.source.ready.next = self.ready.val();
     }
 }

@@ -153,6 +153,6 @@ impl<const W: usize, const K: usize> Logic for Sorter<W, K> {
             self.sorted.next = self.beats[stage].q.val();
         }
         self.sorted.next.valid = self.valid.q.val().get_bit(LATENCY - 1);
-        self.sorted.next.hidden = !self.passes.val() && !self.beats[LATENCY - 1].q.val().bad;
+        self.sorted.next.hidden = !self.passes.val() && !self.sorted.val().bad;
     }
 }

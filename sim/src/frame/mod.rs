@@ -20,6 +20,15 @@ pub(crate) fn destination(bytes: &[u8]) -> Option<u64> {
     (bytes.len() >= header::DESTINATION.bytes).then(|| header::DESTINATION.read(bytes))
 }
 
+/// Whether it has a whole header of TTPoE, in any of its forms.
+pub(crate) fn is_ttpoe(bytes: &[u8]) -> bool {
+    let head = bytes[vlan::shift(bytes)..].get(..HEADER_BYTES);
+    head.is_some_and(|head| match header::ETHER_TYPE.read(head) {
+        udp::IPV4_ETHER_TYPE => Datagram::read(head).is_some(),
+        other => other == header::TTPOE_ETHER_TYPE,
+    })
+}
+
 pub(crate) fn opcode(bytes: &[u8]) -> Option<Opcode> {
     Opcode::from_code(bytes.get(vlan::shift(bytes) + header::OPCODE.offset)? & OPCODE_MASK)
 }

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::Result;
-use ttpgen_spec::header::{ETHER_TYPE, HEADER_BYTES, TTPOE_ETHER_TYPE};
 
 use crate::capture::CaptureWriter;
 use crate::frame::{self, Frame, Opcode};
@@ -35,7 +34,7 @@ impl Log {
         }
         let inner = Tagged::new(&bytes).map(Tagged::inner);
         let inner = inner.as_ref().unwrap_or(&bytes);
-        if inner.len() >= HEADER_BYTES && ETHER_TYPE.read(inner) == TTPOE_ETHER_TYPE {
+        if frame::is_ttpoe(inner) {
             self.payloads += u64::from(frame::opcode(inner) == Some(Opcode::Payload));
             self.first_frame.get_or_insert(time);
         }

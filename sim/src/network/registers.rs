@@ -1,7 +1,7 @@
 //! Register accesses that run the network until they are answered.
 
 use anyhow::{Result, ensure};
-use ttpgen_spec::registers::{COUNTERS, LAYER_COUNTERS, Register};
+use ttpgen_spec::registers::{COUNTERS, LAYER_COUNTERS, NETWORK_COUNTERS, Register};
 
 use super::Network;
 use crate::node::{Access, address_of};
@@ -53,6 +53,9 @@ impl Network {
         let mut counters = COUNTERS.to_vec();
         if self.nodes[core].has_link_layer {
             counters.extend(LAYER_COUNTERS);
+        }
+        if self.nodes[core].has_network {
+            counters.extend(NETWORK_COUNTERS);
         }
         let read = |counter: &Register| Ok((counter.name, self.read_at(core, counter.address)?));
         let all: Vec<_> = counters.iter().map(read).collect::<Result<_>>()?;

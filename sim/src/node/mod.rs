@@ -4,6 +4,7 @@ mod bus;
 mod mac;
 mod reader;
 mod sender;
+mod side;
 mod stream;
 
 use std::collections::VecDeque;
@@ -22,6 +23,7 @@ use bus::Bus;
 use mac::Mac;
 pub use reader::{Packet, Reader};
 pub use sender::Sender;
+pub use side::Side;
 pub(crate) use stream::Beat;
 pub use stream::Pace;
 use stream::Steady;
@@ -41,6 +43,8 @@ pub struct Node {
     pub senders: Vec<Sender>,
     /// A reader for each virtual channel.
     pub readers: Vec<Reader>,
+    /// The side port, if the core has one.
+    pub side: Option<Side>,
     /// Events read so far, oldest first.
     pub events: VecDeque<Event>,
     /// When an event may be read.
@@ -49,6 +53,7 @@ pub struct Node {
     pub(crate) mac: Option<Mac>,
     pub(crate) bus: Bus,
     pub(crate) has_link_layer: bool,
+    pub(crate) has_network: bool,
     address: u64,
     settings: Vec<(u16, u32)>,
     reset_left: u32,
@@ -78,11 +83,16 @@ impl Node {
             readers: (0..vcs)
                 .map(|vc| Reader::new(pins, vc))
                 .collect::<Result<_>>()?,
+            side: config
+                .network_side_port
+                .then(|| Side::new(pins))
+                .transpose()?,
             events: VecDeque::new(),
             event_pace: Pace::Always,
             mac: has_mac_ports.then(|| Mac::new(pins, config)).transpose()?,
             bus: Bus::new(pins)?,
             has_link_layer: config.has_link_layer(),
+            has_network: config.has_network(),
             address,
             settings: Vec::new(),
             reset_left: 0,
@@ -113,6 +123,7 @@ impl Node {
         self.senders.iter_mut().for_each(Sender::reset);
         self.readers.iter_mut().for_each(Reader::reset);
         self.mac.iter_mut().for_each(Mac::reset);
+        self.side.iter_mut().for_each(Side::reset);
         self.bus.reset();
         self.steady_event = Steady::new();
         for &(address, value) in &self.settings {
@@ -184,6 +195,7 @@ impl Node {
         self.readers
             .iter_mut()
             .for_each(|reader| reader.drive(cycle, rng));
+        self.side.iter_mut().for_each(|side| side.drive(cycle, rng));
         self.bus.drive(rng);
         self.ports
             .event_ready
@@ -201,6 +213,7 @@ impl Node {
         for reader in &mut self.readers {
             reader.sample(cycle)?;
         }
+        self.side.iter_mut().try_for_each(Side::sample)?;
         self.bus.sample()?;
         let Ports {
             event_valid,

@@ -22,7 +22,7 @@ pub struct Sender {
     pub pace: Pace,
     lanes: Lanes,
     ready: Port,
-    dest: Port,
+    dest: Option<Port>,
     queue: VecDeque<Outgoing>,
     offset: usize,
     offering: bool,
@@ -32,11 +32,15 @@ pub struct Sender {
 impl Sender {
     pub(super) fn new(pins: &Pins, vc: usize) -> Result<Self> {
         let name = format!("s_axis_vc{vc}");
+        Self::on(pins, &name, Some(pins.port(&format!("{name}_tdest"))?))
+    }
+
+    pub(super) fn on(pins: &Pins, name: &str, dest: Option<Port>) -> Result<Self> {
         Ok(Self {
             pace: Pace::Always,
-            lanes: Lanes::new(pins, &name)?,
+            lanes: Lanes::new(pins, name)?,
             ready: pins.port(&format!("{name}_tready"))?,
-            dest: pins.port(&format!("{name}_tdest"))?,
+            dest,
             queue: VecDeque::new(),
             offset: 0,
             offering: false,
@@ -108,7 +112,9 @@ impl Sender {
         }
         self.lanes.put(beat);
         let dest = if self.offset == 0 { packet.peer } else { noise };
-        self.dest.set((dest & NODE_MASK).into());
+        if let Some(port) = &self.dest {
+            port.set((dest & NODE_MASK).into());
+        }
         self.offering = true;
     }
 

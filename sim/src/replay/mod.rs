@@ -25,7 +25,7 @@ const LONGEST_GAP: Duration = Duration::from_micros(10);
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The low 24 bits of its MAC address. By default, the node that the first OPEN is sent to.
+    /// The low 24 bits of its MAC or IP address. By default, the node that the first OPEN is sent to.
     pub node: Option<u32>,
     /// Where to write the delivered payloads, end to end.
     pub output: Option<PathBuf>,
@@ -54,8 +54,9 @@ pub fn run(
         ("capture to write", pcap.as_deref()),
         ("waveform", wave.as_deref()),
     ])?;
-    let survey = survey(capture, node)?;
-    let cores = vec![(config.clone(), survey.address)];
+    let survey = survey(config, capture, node)?;
+    let address = survey.sample.destination;
+    let cores = vec![(config.clone(), address)];
     let mut replay = Replay {
         output: output.as_deref().map(Output::create).transpose()?,
         network: Network::new(&Setup {
@@ -64,16 +65,20 @@ pub fn run(
             pcap,
             wave,
         })?,
-        address: survey.address,
+        address,
+        ip: survey.sample.datagram.map(|ip| ip.destination),
         newest_sent: HashMap::new(),
         last_time: None,
         report: Report {
-            node: mac_text(survey.address),
+            node: mac_text(address),
             frames: survey.frames,
             ..Report::default()
         },
         observe,
     };
+    for (register, value) in survey.settings() {
+        replay.network.write(0, register, value)?;
+    }
     replay.network.wait_out_silence()?;
 
     let bar = progress::bar("Replaying", survey.frames);
@@ -92,6 +97,7 @@ pub fn run(
 struct Replay<F> {
     network: Network,
     address: u64,
+    ip: Option<u32>,
     /// For each link, the ID of the newest payload that the captured node sent.
     newest_sent: HashMap<(u32, u8), u32>,
     last_time: Option<Duration>,
@@ -110,8 +116,12 @@ impl<F: FnMut(Step) -> Result<()>> Replay<F> {
         }: Captured,
     ) -> Result<()> {
         let frame = Frame::parse(bytes);
-        if frame::destination(bytes) != Some(self.address) {
-            let own = frame.filter(|frame| frame.source == self.address);
+        // Several nodes can be behind one MAC address, such as a router's.
+        let datagram = frame.as_ref().and_then(|frame| frame.datagram).zip(self.ip);
+        let is_to_us = datagram.is_none_or(|(datagram, own)| datagram.destination == own);
+        let is_from_us = datagram.is_none_or(|(datagram, own)| datagram.source == own);
+        if frame::destination(bytes) != Some(self.address) || !is_to_us {
+            let own = frame.filter(|frame| frame.source == self.address && is_from_us);
             return own.map_or(Ok(()), |frame| self.imitate(frame, time));
         }
         self.wait_for(time)?;

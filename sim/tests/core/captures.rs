@@ -57,7 +57,7 @@ pub fn captures() -> Result<Vec<(PathBuf, Notes)>> {
     let mut all = Vec::new();
     for entry in fs::read_dir(data(""))? {
         let path = entry?.path();
-        if path.extension() == Some("json".as_ref()) {
+        if path.extension() == Some("json".as_ref()) && !path.ends_with("16-ipv4-udp.json") {
             all.push((
                 path.with_extension("pcap"),
                 serde_json::from_slice(&fs::read(&path)?)?,

@@ -245,7 +245,10 @@ fn a_capture_that_cannot_be_replayed_is_explained() -> Result<()> {
         (desk.at("short"), "cut short after frame 2"),
         (desk.at("bare"), "holds no frames"),
         (desk.at("cooked"), "not Ethernet"),
-        (data("16-ipv4-udp.pcap"), "is TTPoE over plain Ethernet"),
+        (
+            data("16-ipv4-udp.pcap"),
+            "add --set network.encapsulation=udp",
+        ),
     ] {
         assert_refused(desk.replay(&capture, None), reason);
     }

@@ -14,6 +14,7 @@ mod congestion;
 mod corners;
 mod faults;
 mod link;
+mod network;
 mod peers;
 mod ports;
 mod protocol;
