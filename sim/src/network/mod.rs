@@ -50,6 +50,20 @@ impl Setup {
     }
 }
 
+/// The wire has no router, so cores must find each other by their MAC addresses.
+fn reach_directly(node: &mut Node, config: &Config) -> Result<()> {
+    let (prefix, id) = (config.network_prefix, node.id());
+    ensure!(
+        id <= prefix.host_mask(),
+        "{prefix} has no room for node {id:x}\n  remedy: give network.prefix a shorter length"
+    );
+    if config.network_next_hop.is_some() {
+        node.keep_setting("next_hop_high", 0)?;
+        node.keep_setting("next_hop_low", 0)?;
+    }
+    Ok(())
+}
+
 /// Cores on a wire. They start in reset.
 pub struct Network {
     /// The cores.
@@ -99,6 +113,10 @@ impl Network {
                 nodes.push(Node::new(&group.pins(index), config, *address, rng.fork())?);
             }
             groups.push(group);
+        }
+        if nodes.len() > 1 {
+            (nodes.iter_mut().zip(&setup.cores))
+                .try_for_each(|(node, (config, _))| reach_directly(node, config))?;
         }
         let addresses: Vec<_> = setup.cores.iter().map(|&(_, address)| address).collect();
         let mut wire = Wire::new(config, &addresses, &mut rng);

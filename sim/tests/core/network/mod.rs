@@ -15,10 +15,11 @@ const SHARING: [&str; 5] = [
     "network.priority2=7",
     "network.side_port=true",
 ];
-const ELSEWHERE: [&str; 3] = [
+const ELSEWHERE: [&str; 4] = [
     "network.encapsulation=udp",
     "network.prefix=192.168.252.0/22",
     "network.port=50420",
+    "network.next_hop=02:aa:bb:cc:dd:ee",
 ];
 const WIDE: [&str; 3] = [
     "max_links=16",

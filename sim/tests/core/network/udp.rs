@@ -4,7 +4,7 @@ use std::fs;
 
 use ttpgen_sim::frame::Datagram;
 use ttpgen_sim::harness::read_capture;
-use ttpgen_sim::replay;
+use ttpgen_sim::{replay, transfer};
 use ttpgen_spec::header::{self, Field};
 use ttpgen_spec::network::udp::*;
 
@@ -20,17 +20,10 @@ over_udp!(
 with_everything!(
     the_checksum_is_right_for_any_addresses,
     tdest_is_cut_to_the_host_bits,
+    a_transfer_needs_no_router,
 );
 
 const CAPTURE: &str = "16-ipv4-udp.pcap";
-
-/// The module leaves TxID 0 in an OPEN_ACK.
-fn comparable(mut bytes: Vec<u8>) -> Vec<u8> {
-    if header::OPCODE.read(&bytes) == Opcode::OpenAck as u64 {
-        header::TX_ID.write(&mut bytes, 0);
-    }
-    bytes
-}
 
 fn either_end_of_the_capture_is_matched_byte_for_byte(trial: &mut Trial) -> Result<()> {
     let mut frames = Vec::new();
@@ -42,6 +35,8 @@ fn either_end_of_the_capture_is_matched_byte_for_byte(trial: &mut Trial) -> Resu
     })?;
     let before_close = frames.iter().position(|it| it.opcode == Opcode::Close);
     frames.truncate(before_close.context("no CLOSE")?);
+    // The module leaves the OPEN_ACK's TxID 0, where the protocol and the core name the first ID.
+    frames[1].tx_id = 2;
     for own in &frames[..2] {
         let mut setup = trial.setup(1);
         setup.cores[0].1 = own.source;
@@ -65,7 +60,6 @@ fn either_end_of_the_capture_is_matched_byte_for_byte(trial: &mut Trial) -> Resu
         for frame in heard {
             sent.extend(exchange(&mut script, [frame.to_bytes()])?);
         }
-        let sent: Vec<_> = sent.into_iter().map(comparable).collect();
         let expected: Vec<_> = expected.iter().map(|frame| frame.to_bytes()).collect();
         assert_eq!((sent.len(), sent), (6, expected));
     }
@@ -176,10 +170,6 @@ fn only_marked_payloads_are_ecn_capable(trial: &mut Trial) -> Result<()> {
 /// Sums near a carry matter most.
 fn the_checksum_is_right_for_any_addresses(trial: &mut Trial) -> Result<()> {
     let mut script = Script::new(trial)?;
-    script
-        .lab
-        .write(0, "next_hop_high", (STRANGER >> 32) as u32)?;
-    script.lab.write(0, "next_hop_low", STRANGER as u32)?;
     let template = probe(&trial.config, 2);
     let host_mask = trial.config.network_prefix.host_mask();
     // Each step moves the sum by 1024, and the peers fill the gap: some checksum is 0.
@@ -217,6 +207,22 @@ fn the_checksum_is_right_for_any_addresses(trial: &mut Trial) -> Result<()> {
         }
     }
     assert!(zeros > 0);
+    Ok(())
+}
+
+fn a_transfer_needs_no_router(trial: &mut Trial) -> Result<()> {
+    let setup = trial.setup(3);
+    let mut narrow = setup.clone();
+    (narrow.cores.iter_mut()).for_each(|(_, address)| *address += 1022);
+    let refusal = Lab::untouched(trial, &narrow).err().context("accepted")?;
+    assert!(refusal.to_string().contains("no room for node 400"));
+
+    let folder = tempfile::tempdir()?;
+    let [input, output] = ["in", "out"].map(|name| folder.path().join(name));
+    fs::write(&input, trial.bytes(200_000))?;
+    let report = transfer::run(&trial.config, &input, &output, &Default::default())?;
+    assert!(fs::read(input)? == fs::read(output)?);
+    assert!(report.percent_of_wire_limit > 95.0);
     Ok(())
 }
 

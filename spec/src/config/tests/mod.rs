@@ -6,6 +6,7 @@ use super::keys::KEYS;
 use super::*;
 
 mod link;
+mod network;
 
 fn with_file<T>(bytes: impl AsRef<[u8]>, then: impl FnOnce(Sources) -> T) -> T {
     let file = tempfile::NamedTempFile::new().unwrap();
