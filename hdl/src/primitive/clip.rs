@@ -8,6 +8,12 @@ use crate::prelude::*;
 pub struct Widths(Vec<(&'static str, usize)>);
 
 impl Widths {
+    /// These and some more.
+    pub fn with<const N: usize>(mut self, fields: [(&'static str, usize); N]) -> Self {
+        self.0.extend(fields);
+        self
+    }
+
     /// The most bits that a field of this name keeps.
     pub fn limit(&self, field: &str) -> usize {
         let listed = self.0.iter().filter(|(name, _)| *name == field);

@@ -6,7 +6,7 @@ mod core;
 mod header;
 mod links;
 mod magnitude;
-mod quota;
+mod rotation;
 mod rx;
 mod sizes;
 mod timebase;

@@ -3,13 +3,13 @@
 use ttpgen_spec::config::{Config, Window};
 use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
 use ttpgen_spec::link::Plan;
+use ttpgen_spec::registers::TICK_CYCLES;
 
 use crate::build::{Shift, constant};
 use crate::prelude::*;
 
-/// Payloads that may be on their way from the link table to the framer. Three cover that trip at
-/// the highest frame rate.
-pub const SEND_CREDITS: usize = 3;
+/// The timer scan visits an entry at least this often, in cycles.
+pub const SLOWEST_SCAN_CYCLES: usize = 16;
 
 const SHORTEST_SLOT_BITS: u64 = 8 * (MIN_FRAME_BYTES + FRAMING_BYTES) as u64;
 /// The cycles that a short packet takes, unless the core is brisk.
@@ -20,7 +20,7 @@ const LEISURELY_CYCLES: u64 = 7;
 pub struct Sizes {
     pub links: usize,
     pub vcs: usize,
-    pub reserved_links: usize,
+    reserved_links: usize,
     pub reserved_cells: usize,
     pub beat_bytes: usize,
     pub cells: usize,
@@ -31,8 +31,8 @@ pub struct Sizes {
     pub receive_bytes: usize,
     /// Payloads cost credits.
     pub metered: bool,
-    /// The wire is so fast for the clock that the lanes and the framer must each save a cycle a
-    /// frame, at the cost of longer paths.
+    /// The wire is so fast for the clock that the framer must save a cycle a frame, at the cost of
+    /// a longer path.
     pub brisk: bool,
     /// Sets of the link table. A small table is one set.
     pub sets: usize,
@@ -44,6 +44,8 @@ pub struct Sizes {
     pub adaptive: bool,
     /// Each link has a rate limit.
     pub paced: bool,
+    /// The ticks that a round of the timer scan can take.
+    pub slowest_scan_ticks: usize,
 }
 
 impl Sizes {
@@ -66,11 +68,41 @@ impl Sizes {
             tickets: config.tickets,
             adaptive: config.congestion_window == Window::Adaptive,
             paced: config.scheduler_rate_limits,
+            slowest_scan_ticks: (SLOWEST_SCAN_CYCLES * config.max_links).div_ceil((TICK_CYCLES
+                .reset)(
+                config
+            )
+                as usize),
         }
     }
 
     pub fn slot_bits(&self) -> usize {
         clog2(self.links)
+    }
+
+    /// The entries in a set.
+    pub fn ways(&self) -> usize {
+        self.links / self.sets
+    }
+
+    /// Those of them that are reserved for each VC.
+    pub fn reserved_ways(&self) -> usize {
+        self.reserved_links / self.sets
+    }
+
+    /// Turns a slot into its set.
+    pub fn set_shift(&self) -> Const<Shift> {
+        constant(clog2(self.ways()))
+    }
+
+    /// The payloads of one VC that may be on their way from the link table to the framer. They cover
+    /// that trip at the highest frame rate, and CBFC's margin allows for three.
+    pub fn send_credits(&self) -> usize {
+        if self.beat_bytes > 16 && !self.metered {
+            7
+        } else {
+            3
+        }
     }
 
     pub fn cell_bits(&self) -> usize {
@@ -103,9 +135,13 @@ impl Sizes {
     /// The bits that registers and memories keep of the record fields with these names.
     pub fn widths(&self) -> Widths {
         let count = self.count_bits();
+        let only = |wanted: bool| if wanted { usize::MAX } else { 0 };
+        let ticketed = only(self.tickets > 0);
         Widths::from([
             ("slot", self.slot_bits()),
             ("cell", self.cell_bits()),
+            ("last_cell", self.cell_bits()),
+            ("credit", self.vcs),
             ("top", clog2(self.beat_bytes)),
             ("total", count),
             ("queued", count),
@@ -114,8 +150,23 @@ impl Sizes {
             ("gain", count),
             ("free", count),
             ("unknown", count),
-            ("cost", if self.metered { usize::MAX } else { 0 }),
+            ("cost", only(self.metered)),
+            ("pinned", only(self.paced)),
+            ("ticket", ticketed),
+            ("tickets", ticketed),
+            ("early", ticketed),
+            ("resumed", ticketed),
+            ("exposed", ticketed),
+            ("old_life", ticketed),
+            ("old_peer_life", ticketed),
+            ("old_base", ticketed),
         ])
+    }
+
+    /// A memory of records. That of a large table is block RAM, so that links cost no logic.
+    pub fn ram<T: Clip>(&self, depth: usize) -> Ram<T> {
+        let ram = Ram::new(depth).fit(&self.widths());
+        if self.sets > 1 { ram.block() } else { ram }
     }
 
     /// A register for a record, with no reset.

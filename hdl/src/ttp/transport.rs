@@ -1,5 +1,6 @@
 use ttpgen_spec::config::Config;
 
+use super::congestion::Governor;
 use super::control::Control;
 use super::header::Identity;
 use super::links::Links;
@@ -8,7 +9,7 @@ use super::sizes::Sizes;
 use super::timebase::Timebase;
 use super::tx::Transmitter;
 use super::types::*;
-use crate::build::several;
+use crate::build::{optional, several};
 use crate::bus::{Axil, Bus, Value};
 use crate::link::types::{ClientEnd, Credits, Flit};
 use crate::prelude::*;
@@ -42,6 +43,7 @@ pub struct Transport<const W: usize, const K: usize> {
     rx: Receiver<W, K>,
     links: Links,
     tx: Transmitter<W, K>,
+    governor: Vec<Governor>,
     control: Control,
 }
 
@@ -56,6 +58,7 @@ impl<const W: usize, const K: usize> Transport<W, K> {
             rx: Receiver::new(config, &sizes),
             links: Links::new(&sizes),
             tx: Transmitter::new(config, &sizes),
+            governor: optional(sizes.adaptive, || Governor::new(config, &sizes)),
             control: Control::new(config, &sizes),
             ..Self::default()
         }
@@ -100,7 +103,12 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.links.allowed.next = self.layer.allowed.val().get_bits::<4>(0);
         self.links.at_rest.next = self.tx.at_rest.val();
         self.links.work_has_room.next = self.tx.work_has_room.val();
-        self.links.payload_taken.next = self.tx.payload_taken.val();
+        self.links.head.next = self.tx.head.val();
+        self.links.settled.next = self.tx.settled.val();
+        self.links.payload_left.next = self.tx.payload_left.val();
+        self.links.outranked.next = self.tx.outranked.val();
+        self.links.pooled.next = self.layer.pooled.val();
+        self.links.limits.next = self.control.limits.val();
 
         Source::<Flit<W, K>>::link(&mut self.layer.flits, &mut self.tx.flits);
         self.lull.next = self.tx.lull.val();
@@ -109,6 +117,8 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.tx.placement.next = self.links.placement.val();
         self.tx.work.next = self.links.work.val();
         self.tx.payload.next = self.links.payload.val();
+        self.tx.piece.next = self.links.piece.val();
+        self.tx.policy.next = self.control.policy.val();
         self.tx.control.next = self.links.control.val();
         self.tx.control_valid.next = self.links.control_valid.val();
         self.idle.next = self.tx.idle.val();
@@ -125,5 +135,19 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.control.rx_counts.next = self.rx.counts.val();
         self.control.link_counts.next = self.links.counts.val();
         self.control.tx_counts.next = self.tx.counts.val();
+
+        self.links.window.next = 0.into();
+        self.tx.stamp.next = 0.into();
+        for only in 0..self.governor.len() {
+            clock!(self, clock, governor[only]);
+            self.governor[only].now.next = self.timebase.now.val();
+            self.governor[only].bus.next = self.control.bus.val();
+            self.control.layer_read_data.next =
+                self.layer_read_data.val() | self.governor[only].read_data.val();
+            self.governor[only].read_slot.next = self.links.read_slot.val();
+            self.governor[only].feedback.next = self.links.feedback.val();
+            self.links.window.next = self.governor[only].window.val();
+            self.tx.stamp.next = self.governor[only].stamp.val();
+        }
     }
 }

@@ -29,6 +29,8 @@ pub type ShortTime = Bits<20>;
 pub type Level = Bits<5>;
 /// A sender's time, in units of its own choosing. 0 stands for none.
 pub type Stamp = Bits<16>;
+/// Bits of the wire in a tick.
+pub type Rate = Bits<17>;
 
 macro_rules! signal_enum {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => {
@@ -59,6 +61,21 @@ pub struct Settings {
     pub ack_delay: Bits<7>,
 }
 
+/// How the VCs share the wire.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Policy {
+    pub strict: Bit,
+    /// Five bits for each VC.
+    pub weights: Bits<15>,
+}
+
+/// The registers of these names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Limits {
+    pub common_rate: Rate,
+    pub next_rate: Rate,
+}
+
 /// Why the link table is consulted.
 #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
 pub enum Cause {
@@ -69,7 +86,7 @@ pub enum Cause {
     Append,
     /// The link may send a payload.
     Turn,
-    /// The timer scan has reached the link.
+    /// The timer scan or the evictor has reached the link.
     Scan,
     /// Software closes the link.
     Close,
@@ -77,6 +94,8 @@ pub enum Cause {
     Abort,
     /// Software reads the entry.
     Peek,
+    /// Software sets the link's rate.
+    Limit,
 }
 
 /// One visit to the link table.
@@ -92,13 +111,67 @@ pub struct Request {
     pub found: Bit,
     /// `slot` was empty until this request.
     pub fresh: Bit,
-    /// The framer has room for one payload.
-    pub credit: Bit,
+    /// The VC whose runway has room for one payload, if any.
+    pub credit: VcSet,
+    /// As in `Turn`.
+    pub dequeued: Bit,
+    /// The visit is one of the evictor's survey.
+    pub surveyed: Bit,
+    /// As in `Survey`.
+    pub condemned: Bit,
+    /// With `fresh`: the link has a ticket, and these were its incarnations and its timeout.
+    pub ticket: Bit,
+    pub old_life: Life,
+    pub old_peer_life: Life,
+    pub old_base: Level,
     /// From here on, as in `Append`.
     pub cell: Cell,
     pub last_byte: LastByte,
     pub more: Bit,
     pub spoiled: Bit,
+    pub trailing: Bit,
+}
+
+/// A link's chance to send a payload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Turn {
+    pub slot: Slot,
+    pub credit: VcSet,
+    /// The link has left the queue for it. Otherwise the turn is an extra one.
+    pub dequeued: Bit,
+}
+
+/// What one visit tells the scheduler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Outcome {
+    pub slot: Slot,
+    pub vc: Vc,
+    /// The link joins the queue for a turn.
+    pub wake: Bit,
+    /// The credit that the visit had, and whether it used it.
+    pub credit: VcSet,
+    pub sent: Bit,
+    /// The link has more to send.
+    pub backlogged: Bit,
+}
+
+/// A VC's need of an entry in a set that is full.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Wish {
+    pub valid: Bit,
+    /// It is for a packet, and not for an OPEN or a command.
+    pub from_lane: Bit,
+    pub vc: Vc,
+    /// The first entry of the set.
+    pub slot: Slot,
+}
+
+/// A visit that the evictor asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Survey {
+    pub slot: Slot,
+    /// The link is to go, if it is still idle.
+    pub condemned: Bit,
 }
 
 /// A new piece in the replay buffer, and the link that it is for.
@@ -111,6 +184,8 @@ pub struct Append {
     pub more: Bit,
     /// The piece ends a malformed packet.
     pub spoiled: Bit,
+    /// An earlier piece of its lane is still on its way.
+    pub trailing: Bit,
 }
 
 /// What software asks of the link table: `Peek` names a slot, the others a node and a VC.
@@ -172,6 +247,16 @@ pub struct Piece {
     pub more: Bit,
 }
 
+/// The first piece of a link's chain, from now on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Head {
+    pub valid: Bit,
+    pub slot: Slot,
+    pub cell: Cell,
+    pub last_byte: LastByte,
+    pub more: Bit,
+}
+
 /// A frame to send, without its payload.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Outgoing {
@@ -200,16 +285,17 @@ pub struct Work {
     pub slot: Slot,
     pub node: Node,
     pub vc: Vc,
-    /// Add the piece in `cell` to the end of the chain.
+    /// Add the piece in `cell` to the end of the chain, which is `last_cell` unless it was empty.
     pub append: Bit,
     pub was_empty: Bit,
+    pub last_cell: Cell,
     pub cell: Cell,
     pub last_byte: LastByte,
     pub more: Bit,
-    /// Send the piece being appended, or else the one after the last sent.
+    /// A payload goes to the runway.
     pub send: Bit,
-    /// Send the first piece instead.
-    pub from_head: Bit,
+    /// The link goes back to the head of its chain, as that is after this work.
+    pub seeking: Bit,
     /// Free this many cells from the head.
     pub free: Count,
     pub freeing: Bit,

@@ -14,6 +14,12 @@ macro_rules! with_actions {
                 Follow,
                 /// Take the peer's ID and incarnation from the frame. The link is extended if it is marked.
                 Learn,
+                /// Give the waiting packets to this life, and let them go on its ticket.
+                Venture,
+                /// Take them back: the peer has seen none.
+                Retract,
+                /// Take the payloads that the peer sends on its ticket.
+                Honour,
                 /// Give the waiting packets to this life.
                 Establish,
                 /// Remember that an old link at the peer is being closed.
@@ -33,6 +39,10 @@ macro_rules! with_actions {
 
                 /// Pass the payload to the user.
                 Deliver,
+                /// Remember that the peer is owed an ACK.
+                Defer,
+                /// That ACK has gone.
+                Pay,
                 /// Remember to tell the peer when there is room.
                 Refuse,
                 /// The peer has been told that there is room.

@@ -25,6 +25,17 @@ macro_rules! with_state_table {
             OpenOffer in OpenRecd => send OpenAck, [];
             OpenOffer in Open | CloseSent | CloseRecd => send Ack, [];
 
+            // Reopening on a ticket.
+            Reopen in Closed => send Open, go OpenSent, [Start, Venture, Wait, Heard];
+            ReopenTimeout in OpenSent => send Open, [Rewind, Retry];
+            EarlyData in OpenSent => send Payload, [Transmit];
+            OpenTicket in Closed =>
+                send OpenAck, go Open, report Up, [Follow, Learn, Honour, Establish, Heard];
+            OpenTicketAgain in Open | CloseSent | CloseRecd => send OpenAck, [Echo];
+            TicketVoid in OpenSent => [Rewind];
+            TicketRefused in OpenSent => go Closed, [End, Retract, Measure, Heard];
+            Forfeit in OpenSent => go Closed, report Reset, [End, Heard];
+
             // Opening with a plain peer (D1 to D5, D10, H2, H3).
             OpenPlain in Closed => send OpenAck, go Open, report Up, [Follow, Learn, Establish, Heard];
             OpenPlain in OpenSent | OpenRecd | Open => send OpenAck, [Learn];
@@ -42,6 +53,8 @@ macro_rules! with_state_table {
             PayloadNext in Open | CloseSent | CloseRecd => send Ack, [Echo, Deliver, Heard];
             PayloadNext in OpenRecd =>
                 send Ack, go Open, report Up, [Echo, Deliver, Establish, Measure, Heard];
+            PayloadLazy in Open => [Deliver, Defer, Heard];
+            AckDue in Open | CloseSent | CloseRecd => send Ack, [Pay];
             PayloadNoRoom in Open | CloseSent | CloseRecd => send NackFull, [Refuse, Heard];
             PayloadNoRoom in OpenRecd =>
                 send NackFull, go Open, report Up, [Refuse, Establish, Measure, Heard];

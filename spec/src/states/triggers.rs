@@ -46,6 +46,27 @@ macro_rules! with_triggers {
                 /// shows at least that the other end of the cable is alive.
                 Starved,
 
+                /// An ACK has been put off for `ack_delay`.
+                AckDue,
+
+                /// As `Open`, with a ticket.
+                Reopen,
+                /// As `Timeout`, after `Reopen`.
+                ReopenTimeout,
+                /// As `Data`, after `Reopen`.
+                EarlyData,
+                /// An OPEN with the ticket that we hold for its link.
+                OpenTicket,
+                /// That OPEN again.
+                OpenTicketAgain,
+                /// Comes with an `OpenOffer` or `OpenAckOffer` that passes our ticket over, within
+                /// `max_frame_age` of `Reopen`.
+                TicketVoid,
+                /// As `OpenNack`, within `max_frame_age` of `Reopen`.
+                TicketRefused,
+                /// Either of those later, or an OPEN_ACK from a plain peer.
+                Forfeit,
+
                 /// An OPEN for which there is no entry.
                 OpenRefused,
                 /// A marked OPEN, unless the link is a plain one.
@@ -86,6 +107,8 @@ macro_rules! with_triggers {
 
                 /// The payload that we expect, with room for it.
                 PayloadNext,
+                /// The same, if its ACK can wait for the next one or for a payload of ours.
+                PayloadLazy,
                 /// A new payload with no room, or while our CLOSE is unanswered.
                 PayloadNoRoom,
                 /// A payload past the one that we expect.
@@ -99,7 +122,7 @@ macro_rules! with_triggers {
                 /// are ignored instead.
                 Stray,
 
-                /// An ACK of ours for a payload that is outstanding.
+                /// An ACK of ours for a payload that is outstanding, by itself or riding on a payload.
                 Ack,
                 /// Any other ACK of ours, on a link that is being probed.
                 ProbeAnswer,

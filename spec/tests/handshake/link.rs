@@ -180,6 +180,9 @@ impl Link {
             Action::Wait | Action::Retry | Action::Measure | Action::Doze => {}
             // These shape the frame sent.
             Action::Echo | Action::Nudge => {}
+            Action::Venture | Action::Retract | Action::Honour | Action::Defer | Action::Pay => {
+                unreachable!("the model's ends have no tickets and put no ACK off")
+            }
             Action::Clear => unreachable!("our ends never send OPEN_ACK with TxID 0"),
         }
     }

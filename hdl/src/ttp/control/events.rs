@@ -7,7 +7,8 @@ use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Room for every link to come up and end twice.
-const EVENTS: usize = 256;
+const EVENTS_PER_LINK: usize = 4;
+const FEWEST_EVENTS: usize = 256;
 const HEADROOM: usize = 4;
 
 /// Queues events for the user. When the queue is full, new ones are dropped and counted.
@@ -28,7 +29,11 @@ pub struct EventQueue {
 impl EventQueue {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
-            events: Fifo::new(EVENTS, HEADROOM, &sizes.widths()),
+            events: Fifo::new(
+                FEWEST_EVENTS.max(EVENTS_PER_LINK * sizes.links),
+                HEADROOM,
+                &sizes.widths(),
+            ),
             ..Self::default()
         }
     }

@@ -32,6 +32,9 @@ pub struct LinksPage {
     pub commands: Source<Command>,
     /// The visit that has just ended.
     pub view: Signal<In, EntryView>,
+    /// The last write to `link_limit` found no entry.
+    pub limit_refused: Signal<Out, Bit>,
+    refused: Reg<Bit>,
     cause: Reg<Cause>,
     offering: Reg<Bit>,
     entry: Reg<EntryView>,
@@ -39,6 +42,8 @@ pub struct LinksPage {
     close_address: Const<RegisterAddress>,
     abort_address: Const<RegisterAddress>,
     select_address: Const<RegisterAddress>,
+    limit_address: Const<RegisterAddress>,
+    paced: Const<Bit>,
     peer_address: Const<RegisterAddress>,
     status_address: Const<RegisterAddress>,
     tx_id_address: Const<RegisterAddress>,
@@ -54,6 +59,8 @@ impl LinksPage {
             close_address: address(registers::LINK_CLOSE),
             abort_address: address(registers::LINK_ABORT),
             select_address: address(registers::LINK_SELECT),
+            limit_address: address(registers::LINK_LIMIT),
+            paced: Const::new(sizes.paced),
             peer_address: address(registers::LINK_PEER),
             status_address: address(registers::LINK_STATUS),
             tx_id_address: address(registers::LINK_TX_ID),
@@ -68,7 +75,8 @@ impl LinksPage {
 impl Logic for LinksPage {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, cause, offering, entry, fetched);
+        dff_setup!(self, clock, cause, offering, entry, fetched, refused);
+        self.limit_refused.next = self.refused.q.val();
         self.busy.next = self.cause.q.val() != Cause::Nothing;
         self.commands.valid.next = self.offering.q.val();
 
@@ -86,6 +94,9 @@ impl Logic for LinksPage {
         if self.view.val().cause == Cause::Peek {
             self.entry.d.next = self.view.val();
         }
+        if self.view.val().cause == Cause::Limit {
+            self.refused.d.next = !self.view.val().peer.get_bit(31);
+        }
         if self.bus.val().write {
             if self.bus.val().address == self.close_address.val() {
                 self.cause.d.next = Cause::Close;
@@ -95,6 +106,9 @@ impl Logic for LinksPage {
                 self.offering.d.next = true;
             } else if self.bus.val().address == self.select_address.val() {
                 self.cause.d.next = Cause::Peek;
+                self.offering.d.next = true;
+            } else if self.paced.val() && self.bus.val().address == self.limit_address.val() {
+                self.cause.d.next = Cause::Limit;
                 self.offering.d.next = true;
             }
         }

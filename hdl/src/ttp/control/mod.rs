@@ -3,6 +3,7 @@
 mod counts;
 mod events;
 mod links;
+mod scheduler;
 mod settings;
 
 pub use counts::Counts;
@@ -10,6 +11,7 @@ use counts::{COUNTER_COUNT, Tally};
 use events::EventQueue;
 pub use links::EntryView;
 use links::LinksPage;
+use scheduler::SchedulerPage;
 use settings::SettingsPage;
 use ttpgen_spec::config::Config;
 use ttpgen_spec::registers::COUNTERS_PAGE;
@@ -27,6 +29,8 @@ pub struct Control {
     pub axil: Axil,
     pub events: EventsOut,
     pub settings: Signal<Out, Settings>,
+    pub policy: Signal<Out, Policy>,
+    pub limits: Signal<Out, Limits>,
     pub silent: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
     pub commands: Source<Command>,
@@ -35,7 +39,7 @@ pub struct Control {
     pub rx_counts: Signal<In, Counts>,
     pub link_counts: Signal<In, Counts>,
     pub tx_counts: Signal<In, Counts>,
-    /// The link layer's pages.
+    /// The pages of other blocks.
     pub bus: Signal<Out, Bus>,
     pub layer_read_data: Signal<In, Value>,
     pub layer_busy: Signal<In, Bit>,
@@ -43,6 +47,7 @@ pub struct Control {
     settings_page: SettingsPage,
     counters_page: CountersPage<COUNTER_COUNT>,
     links_page: LinksPage,
+    scheduler_page: SchedulerPage,
     tally: Tally,
     event_queue: EventQueue,
 }
@@ -54,6 +59,7 @@ impl Control {
             counters_page: CountersPage::new(COUNTERS_PAGE),
             tally: Tally::new(4),
             links_page: LinksPage::new(sizes),
+            scheduler_page: SchedulerPage::new(config),
             event_queue: EventQueue::new(sizes),
             ..Self::default()
         }
@@ -70,6 +76,7 @@ impl Logic for Control {
             settings_page,
             counters_page,
             links_page,
+            scheduler_page,
             tally,
             event_queue
         );
@@ -77,6 +84,7 @@ impl Logic for Control {
         self.bridge.read_data.next = self.settings_page.read_data.val()
             | self.counters_page.read_data.val()
             | self.links_page.read_data.val()
+            | self.scheduler_page.read_data.val()
             | self.layer_read_data.val();
         self.bridge.busy.next =
             self.counters_page.busy.val() || self.links_page.busy.val() || self.layer_busy.val();
@@ -99,6 +107,11 @@ impl Logic for Control {
         self.links_page.bus.next = self.bridge.bus.val();
         self.links_page.view.next = self.view.val();
         Source::<Command>::link(&mut self.commands, &mut self.links_page.commands);
+
+        self.scheduler_page.bus.next = self.bridge.bus.val();
+        self.scheduler_page.limit_refused.next = self.links_page.limit_refused.val();
+        self.policy.next = self.scheduler_page.policy.val();
+        self.limits.next = self.scheduler_page.limits.val();
 
         self.event_queue.notice.next = self.notice.val();
         EventsOut::link(&mut self.events, &mut self.event_queue.port);

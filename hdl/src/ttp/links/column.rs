@@ -36,7 +36,7 @@ pub struct Column<T: Synth> {
 impl<T: Clip> Column<T> {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
-            entries: Ram::new(sizes.links).fit(&sizes.widths()),
+            entries: sizes.ram(sizes.links),
             before_update: sizes.stage(),
             after_update: sizes.stage(),
             ..Self::default()

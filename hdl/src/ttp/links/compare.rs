@@ -1,5 +1,6 @@
 use super::entry::*;
 use crate::prelude::*;
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// The first half of a visit to a link: every wide comparison. Combinational.
@@ -9,8 +10,8 @@ pub struct Compare {
     pub now: Signal<In, Time>,
     /// The VCs whose receive buffer is half empty.
     pub roomy: Signal<In, VcSet>,
-    /// The VCs that should give up an entry.
-    pub in_the_way: Signal<In, VcSet>,
+    /// The VCs that wait for one of a higher priority.
+    pub outranked: Signal<In, VcSet>,
     /// The VCs whose input is held and at rest.
     pub at_rest: Signal<In, VcSet>,
     /// The VCs that have credit for a payload.
@@ -18,6 +19,13 @@ pub struct Compare {
     /// Extended handshakes are still ignored after reset.
     pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
+    /// The next incarnation to be given out.
+    pub fresh_life: Signal<In, Life>,
+    pub credit: Signal<In, VcSet>,
+    /// The link's window, whether it is over its rate, and whether its place is unknown.
+    pub window: Signal<In, Count>,
+    pub paused: Signal<In, Bit>,
+    pub unsettled: Signal<In, Bit>,
     pub frame: Signal<In, Frame>,
     pub session: Signal<In, Session>,
     pub inbound: Signal<In, Inbound>,
@@ -35,6 +43,19 @@ pub struct Compare {
     elapsed: Signal<Local, ShortTime>,
     silence: Signal<Local, Time>,
     level: Signal<Local, Bits<6>>,
+    in_window: Signal<Local, Bit>,
+    adaptive: Const<Bit>,
+    ticketed: Const<Bit>,
+}
+
+impl Compare {
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            adaptive: Const::new(sizes.adaptive),
+            ticketed: Const::new(sizes.tickets > 0),
+            ..Self::default()
+        }
+    }
 }
 
 impl Logic for Compare {
@@ -44,12 +65,17 @@ impl Logic for Compare {
 
         comment!("Whose frame is it?");
         self.names_our_life.next = self.frame.val().receiver_life == self.session.val().life;
+        self.facts.next.names_our_life = self.names_our_life.val();
+        self.facts.next.same_peer_life =
+            self.frame.val().sender_life == self.session.val().peer_life;
         if self.state.val() == State::Closed || self.state.val() == State::OpenSent {
             self.facts.next.ours = false;
+        } else if self.frame.val().ticket && self.frame.val().opcode == Opcode::Payload {
+            self.facts.next.ours = self.session.val().resumed && self.facts.val().same_peer_life;
         } else if self.session.val().extended {
             self.facts.next.ours = self.frame.val().marked
                 && self.names_our_life.val()
-                && self.frame.val().sender_life == self.session.val().peer_life;
+                && self.facts.val().same_peer_life;
         } else {
             self.facts.next.ours = !self.frame.val().marked;
         }
@@ -91,7 +117,7 @@ impl Logic for Compare {
         if self.outbound.val().total == self.outbound.val().queued
             && !self.outbound.val().discarding
         {
-            if self.state.val() == State::Open {
+            if self.state.val() == State::Open || self.session.val().early {
                 self.facts.next.admitting =
                     self.outbound.val().partial || !self.session.val().close_wanted;
             } else if self.state.val() == State::CloseRecd {
@@ -103,15 +129,32 @@ impl Logic for Compare {
         );
         self.has_credit.next =
             self.allowed.val().get_bit(self.session.val().vc.index()) || self.mac_down.val();
-        self.facts.next.starved = !self.has_credit.val()
+        self.facts.next.starved = (!self.has_credit.val()
+            || self.outranked.val().get_bit(self.session.val().vc.index()))
             && self.outbound.val().queued.any()
             && !self.outbound.val().cursor.any();
+        self.in_window.next = !self.adaptive.val()
+            || !self.outbound.val().cursor.any()
+            || self.outbound.val().cursor < self.window.val();
+        self.facts.next.window_ends =
+            self.adaptive.val() && self.outbound.val().cursor + 1 >= self.window.val();
         self.facts.next.caught_up = self.has_credit.val()
+            && self.in_window.val()
+            && !self.paused.val()
             && self.outbound.val().cursor == self.outbound.val().queued
             && !self.outbound.val().throttled;
-        self.facts.next.sendable = self.has_credit.val()
+        self.facts.next.eager = self.has_credit.val()
+            && self.in_window.val()
             && self.outbound.val().cursor != self.outbound.val().queued
             && !(self.outbound.val().throttled && self.outbound.val().cursor.any());
+        self.facts.next.unsettled = self.unsettled.val();
+        self.facts.next.sendable =
+            self.facts.val().eager && !self.paused.val() && !self.unsettled.val();
+        self.facts.next.credited = self.credit.val().get_bit(self.session.val().vc.index());
+        self.facts.next.none_ahead = self.outbound.val().cursor == self.outbound.val().total;
+        self.facts.next.one_ahead = self.outbound.val().cursor + 1 == self.outbound.val().total;
+        self.facts.next.close_unanswered =
+            self.state.val() == State::CloseSent && !self.session.val().answered;
         self.facts.next.interrupted = self.state.val() == State::Open
             && self.inbound.val().unfinished
             && !self.outbound.val().queued.any();
@@ -123,6 +166,16 @@ impl Logic for Compare {
             }
             _ => self.facts.next.waiting = true,
         }
+
+        comment!("Lazy ACKs.");
+        self.facts.next.deferrable = self.state.val() == State::Open
+            && self.session.val().lazy_acks
+            && self.settings.val().ack_delay.any()
+            && !self.frame.val().urgent
+            && !self.frame.val().ecn;
+        self.facts.next.ack_due = self.inbound.val().owed
+            && self.now.val().get_bits::<10>(0) - self.inbound.val().owed_since
+                >= bit_cast::<10, 7>(self.settings.val().ack_delay);
 
         comment!("Timers.");
         self.elapsed.next = self.now.val().get_bits::<20>(0) - self.timer.val().armed_at;
@@ -149,6 +202,15 @@ impl Logic for Compare {
         }
 
         self.facts.next.roomy = self.roomy.val().get_bit(self.session.val().vc.index());
-        self.facts.next.in_the_way = self.in_the_way.val().get_bit(self.session.val().vc.index());
+        comment!("Tickets.");
+        self.facts.next.overdue = self.ticketed.val()
+            && self.silence.val() > bit_cast::<27, 20>(self.settings.val().max_frame_age);
+        self.facts.next.mourning = self.session.val().exposed
+            && self.state.val() == State::Closed
+            && self.silence.val() >> 1 <= bit_cast::<27, 20>(self.settings.val().max_frame_age);
+        self.facts.next.near = self.ticketed.val()
+            && ((self.settings.val().max_frame_age >> 1) >> self.timer.val().base).any();
+        self.facts.next.unspent =
+            self.ticketed.val() && (self.session.val().life - self.fresh_life.val()).get_bit(15);
     }
 }

@@ -8,7 +8,7 @@ use crate::ttp::types::*;
 
 /// Takes a visit through the state table.
 ///
-/// The new entry is combinational; the other outputs follow a cycle later. Reset restarts the
+/// The new entry and its work are combinational; the other outputs follow a cycle later. Reset restarts the
 /// incarnations.
 #[derive(Module, Default)]
 pub struct Decide {
@@ -17,6 +17,10 @@ pub struct Decide {
     pub now: Signal<In, Time>,
     pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
+    /// The rate that `Cause::Limit` gives is not 0.
+    pub pins: Signal<In, Bit>,
+    /// The next incarnation to be given out.
+    pub next_life: Signal<Out, Life>,
     pub request: Signal<In, Request>,
     pub frame: Signal<In, Frame>,
     pub facts: Signal<In, Facts>,
@@ -28,11 +32,12 @@ pub struct Decide {
     pub new_inbound: Signal<Out, Inbound>,
     pub new_outbound: Signal<Out, Outbound>,
     pub new_timer: Signal<Out, Timer>,
+    pub new_work: Signal<Out, Work>,
     pub trigger: Signal<Out, TriggerFlags>,
     pub action: Signal<Out, ActionFlags>,
     pub send: Signal<Out, OpcodeFlags>,
     pub notes: Signal<Out, Notes>,
-    pub work: Signal<Out, Work>,
+
     classify: Classify,
     rules: Rules,
     sessions: UpdateSession,
@@ -44,7 +49,6 @@ pub struct Decide {
     last_action: Reg<ActionFlags>,
     last_send: Reg<OpcodeFlags>,
     last_notes: Reg<Notes>,
-    last_work: Reg<Work>,
 }
 
 impl Decide {
@@ -54,7 +58,7 @@ impl Decide {
             last_action: sizes.stage(),
             last_send: sizes.stage(),
             last_notes: sizes.stage(),
-            last_work: sizes.stage(),
+            classify: Classify::new(sizes),
             ..Self::default()
         }
     }
@@ -70,8 +74,7 @@ impl Logic for Decide {
             last_trigger,
             last_action,
             last_send,
-            last_notes,
-            last_work
+            last_notes
         );
 
         self.classify.request.next = self.request.val();
@@ -89,11 +92,15 @@ impl Logic for Decide {
         self.sessions.facts.next = self.facts.val();
         self.sessions.go.next = self.rules.go.val();
         self.sessions.action.next = self.rules.action.val();
+        self.sessions.closes.next = self.rules.report.val().closed;
+        self.sessions.pins.next = self.pins.val();
+        self.next_life.next = self.fresh_life.q.val();
         self.sessions.fresh_life.next = self.fresh_life.q.val();
         self.sessions.retired_id.next = self.outbound.val().retired_id;
         self.sessions.old.next = self.session.val();
         self.new_session.next = self.sessions.updated.val();
 
+        self.inbounds.now.next = self.now.val();
         self.inbounds.frame.next = self.frame.val();
         self.inbounds.action.next = self.rules.action.val();
         self.inbounds.old.next = self.inbound.val();
@@ -112,6 +119,7 @@ impl Logic for Decide {
         self.outbounds.session.next = self.session.val();
         self.outbounds.old.next = self.outbound.val();
         self.new_outbound.next = self.outbounds.updated.val();
+        self.new_work.next = self.outbounds.work.val();
 
         self.timers.settings.next = self.settings.val();
         self.timers.now.next = self.now.val();
@@ -131,15 +139,18 @@ impl Logic for Decide {
         self.last_trigger.d.next = self.classify.trigger.val();
         self.last_action.d.next = self.rules.action.val();
         self.last_send.d.next = self.rules.send.val();
-        self.last_work.d.next = self.outbounds.work.val();
+
         self.last_notes.d.next.listed = self.rules.listed.val();
         self.last_notes.d.next.wake = self.outbounds.wake.val();
         self.last_notes.d.next.first_payload = !self.inbound.val().taken.any();
         self.last_notes.d.next.replayed = self.outbound.val().cursor != self.outbound.val().sent;
+        self.last_notes.d.next.window_ends = self.facts.val().window_ends;
+        self.last_notes.d.next.idle = self.classify.idle.val();
+        self.last_notes.d.next.spent = self.classify.spent.val();
+        self.last_notes.d.next.leaving = self.classify.leaving.val();
         self.trigger.next = self.last_trigger.q.val();
         self.action.next = self.last_action.q.val();
         self.send.next = self.last_send.q.val();
         self.notes.next = self.last_notes.q.val();
-        self.work.next = self.last_work.q.val();
     }
 }

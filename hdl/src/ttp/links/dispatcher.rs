@@ -1,6 +1,6 @@
 use crate::prelude::*;
 use crate::stream::{Sink, Source};
-use crate::ttp::sizes::Sizes;
+use crate::ttp::sizes::{SLOWEST_SCAN_CYCLES, Sizes};
 use crate::ttp::types::*;
 
 /// Picks the next request for the link table, and runs the timer scan in the cycles between.
@@ -16,10 +16,12 @@ pub struct Dispatcher {
     pub open: Signal<In, Bit>,
     pub frames: Sink<Key>,
     pub commands: Sink<Command>,
-    pub turns: Sink<Slot>,
+    pub surveys: Sink<Survey>,
+    pub turns: Sink<Turn>,
     pub appends: Sink<Append>,
-    pub may_skip: Signal<In, Bit>,
-    pub skips: Signal<Out, Bit>,
+    /// The VCs whose new piece may take a credit, and the one that does.
+    pub may_skip: Signal<In, VcSet>,
+    pub skips: Signal<Out, VcSet>,
     pub source: Source<Request>,
     scan_slot: Reg<Slot>,
     /// Cycles since the scan's last visit, up to 15.
@@ -28,6 +30,7 @@ pub struct Dispatcher {
     scan_overdue: Reg<Bit>,
     moves: Signal<Local, Bit>,
     scans: Signal<Local, Bit>,
+    blank: Const<Request>,
 }
 
 impl Dispatcher {
@@ -44,6 +47,7 @@ impl Logic for Dispatcher {
     fn update(&mut self) {
         dff_setup!(self, clock, scan_slot, scan_age, scan_due, scan_overdue);
         self.moves.next = self.source.ready.val() && self.open.val();
+        self.source.data.next = self.blank.val();
 
         comment!("The key is on the longest path, so it is chosen apart from the rest.");
         self.source.data.next.node = self.appends.data.val().node;
@@ -60,18 +64,16 @@ impl Logic for Dispatcher {
         self.source.data.next.last_byte = self.appends.data.val().last_byte;
         self.source.data.next.more = self.appends.data.val().more;
         self.source.data.next.spoiled = self.appends.data.val().spoiled;
-        self.source.data.next.found = false;
-        self.source.data.next.fresh = false;
 
         self.source.valid.next = self.open.val();
-        self.source.data.next.keyed = false;
-        self.source.data.next.credit = false;
+
         self.source.data.next.slot = self.scan_slot.q.val();
         self.frames.ready.next = self.moves.val();
         self.commands.ready.next = false;
         self.turns.ready.next = false;
         self.appends.ready.next = false;
-        self.skips.next = false;
+        self.surveys.ready.next = false;
+        self.skips.next = 0.into();
         self.scans.next = false;
         if self.frames.valid.val() {
             self.source.data.next.cause = Cause::Frame;
@@ -81,17 +83,28 @@ impl Logic for Dispatcher {
             self.source.data.next.keyed = self.commands.data.val().cause != Cause::Peek;
             self.source.data.next.slot = self.commands.data.val().slot;
             self.commands.ready.next = self.moves.val();
+        } else if self.surveys.valid.val() && !self.scan_overdue.q.val() {
+            self.source.data.next.cause = Cause::Scan;
+            self.source.data.next.slot = self.surveys.data.val().slot;
+            self.source.data.next.condemned = self.surveys.data.val().condemned;
+            self.source.data.next.surveyed = !self.surveys.data.val().condemned;
+            self.surveys.ready.next = self.moves.val();
         } else if self.turns.valid.val() && !self.scan_overdue.q.val() {
             self.source.data.next.cause = Cause::Turn;
-            self.source.data.next.credit = true;
-            self.source.data.next.slot = self.turns.data.val();
+            self.source.data.next.credit = self.turns.data.val().credit;
+            self.source.data.next.dequeued = self.turns.data.val().dequeued;
+            self.source.data.next.slot = self.turns.data.val().slot;
             self.turns.ready.next = self.moves.val();
         } else if self.appends.valid.val() && !self.scan_overdue.q.val() && !self.silent.val() {
             self.source.data.next.cause = Cause::Append;
             self.source.data.next.keyed = true;
-            self.source.data.next.credit = self.may_skip.val();
+            self.source.data.next.trailing = self.appends.data.val().trailing;
+            self.source.data.next.credit =
+                self.may_skip.val() & (bits::<4>(1) << self.appends.data.val().vc);
             self.appends.ready.next = self.moves.val();
-            self.skips.next = self.moves.val() && self.may_skip.val();
+            if self.moves.val() {
+                self.skips.next = self.source.data.val().credit;
+            }
         } else {
             self.source.data.next.cause = Cause::Scan;
             self.source.valid.next = self.open.val() && self.scan_due.q.val();
@@ -104,7 +117,7 @@ impl Logic for Dispatcher {
         if self.scan_age.q.val() == 2 {
             self.scan_due.d.next = true;
         }
-        if self.scan_age.q.val() == 14 {
+        if self.scan_age.q.val().index() == SLOWEST_SCAN_CYCLES - 2 {
             self.scan_overdue.d.next = true;
         }
         if self.scans.val() {

@@ -1,4 +1,4 @@
-//! What the link table keeps for each link, in four columns. A new entry is all zeros.
+//! What the link table keeps for each link, in columns. A new entry is all zeros.
 
 use crate::prelude::*;
 use crate::ttp::types::*;
@@ -25,6 +25,21 @@ pub struct Session {
     pub close_wanted: Bit,
     /// The peer has put our CLOSE off, and so has data left.
     pub answered: Bit,
+    /// The peer has the feature of this name.
+    pub lazy_acks: Bit,
+    pub tickets: Bit,
+    /// The last life was extended, and was closed in order.
+    pub parted: Bit,
+    /// Both ends had tickets too, so its incarnations can open the next.
+    pub ticket: Bit,
+    /// We have reopened on a ticket, and send data in OPEN_SENT.
+    pub early: Bit,
+    /// The peer began this life on a ticket.
+    pub resumed: Bit,
+    /// It may not know yet that the ticket was good.
+    pub exposed: Bit,
+    /// The link has a rate of its own, and so keeps its entry.
+    pub pinned: Bit,
 }
 
 /// The peer's data.
@@ -39,6 +54,9 @@ pub struct Inbound {
     pub unfinished: Bit,
     /// The low bits of the last ID that the peer's CLOSE announced.
     pub final_id: Bits<11>,
+    /// An ACK has been put off, at the time with these low bits.
+    pub owed: Bit,
+    pub owed_since: Bits<10>,
 }
 
 /// Our data. The counts all start at the oldest cell: `cursor <= sent <= queued <= total`.
@@ -95,6 +113,8 @@ pub struct Facts {
     pub ours: Bit,
     /// In OPEN_SENT, the frame answers our OPEN.
     pub answers: Bit,
+    pub names_our_life: Bit,
+    pub same_peer_life: Bit,
     /// The frame's ID is the last one taken.
     pub id_same: Bit,
     /// It is the one after.
@@ -120,8 +140,25 @@ pub struct Facts {
     pub admitting: Bit,
     /// A piece appended now is the next to send.
     pub caught_up: Bit,
+    /// The link has a piece that it may send.
     pub sendable: Bit,
-    /// The link has payloads, none under way, and no credit.
+    /// It would have, but perhaps for its rate or for `unsettled`.
+    pub eager: Bit,
+    /// It has gone back, and the chains have yet to say to which cell.
+    pub unsettled: Bit,
+    /// The visit has a credit of the link's VC.
+    pub credited: Bit,
+    /// The chain has no piece, or one, from the cursor on.
+    pub none_ahead: Bit,
+    pub one_ahead: Bit,
+    /// The window allows one more payload at most.
+    pub window_ends: Bit,
+    /// The frame's ACK could wait.
+    pub deferrable: Bit,
+    pub ack_due: Bit,
+    /// New data is held off until the peer has seen our CLOSE (H9).
+    pub close_unanswered: Bit,
+    /// The link has payloads and none under way, for want of CBFC credit or of priority.
     pub starved: Bit,
     /// The link has nothing to send, and the peer has paused in the middle of a packet.
     pub interrupted: Bit,
@@ -133,8 +170,14 @@ pub struct Facts {
     pub past_idle_close: Bit,
     /// The link's receive buffer is half empty.
     pub roomy: Bit,
-    /// Closing the link would let a waiting one in.
-    pub in_the_way: Bit,
+    /// The link has heard nothing for over `max_frame_age`.
+    pub overdue: Bit,
+    /// It ended while `exposed`, so recently that the peer could take a new life for a refusal.
+    pub mourning: Bit,
+    /// Its timeout is so short that a repeated OPEN is still answered before it is `overdue`.
+    pub near: Bit,
+    /// Our incarnation is in the half of their range that was given out last.
+    pub unspent: Bit,
     /// The link's VC is held, and has no piece on its way to the table.
     pub at_rest: Bit,
 }
@@ -150,4 +193,10 @@ pub struct Notes {
     pub first_payload: Bit,
     /// The payload under the cursor had been sent before.
     pub replayed: Bit,
+    /// The payload sent is the last that the window allows.
+    pub window_ends: Bit,
+    /// For the evictor: the link could be closed, or its entry released, or it will go by itself.
+    pub idle: Bit,
+    pub spent: Bit,
+    pub leaving: Bit,
 }

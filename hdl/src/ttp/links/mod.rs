@@ -3,12 +3,15 @@
 mod classify;
 pub(super) mod column;
 mod compare;
+mod cursor;
 mod decide;
 mod directory;
 mod dispatcher;
 mod entry;
 mod evictor;
+mod inform;
 mod observe;
+mod pacer;
 mod reply;
 mod rules;
 mod scheduler;
@@ -18,6 +21,7 @@ mod update;
 use directory::Directory;
 use dispatcher::Dispatcher;
 use evictor::Evictor;
+use inform::Inform;
 use observe::Observe;
 use reply::Reply;
 use scheduler::Scheduler;
@@ -40,6 +44,7 @@ pub struct Links {
     pub silent: Signal<In, Bit>,
     pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
+    pub limits: Signal<In, Limits>,
 
     pub frames: Sink<Key>,
     /// The rest of the frame, from the cycle after its key is offered.
@@ -60,14 +65,26 @@ pub struct Links {
     pub at_rest: Signal<In, VcSet>,
     /// The VCs that have credit for a payload.
     pub allowed: Signal<In, VcSet>,
+    /// Those credits are common to all VCs.
+    pub pooled: Signal<In, Bit>,
+    /// The VCs that wait for one of a higher priority.
+    pub outranked: Signal<In, VcSet>,
     pub work: Signal<Out, Work>,
     pub work_has_room: Signal<In, Bit>,
-    /// The header of the payload that `work` sends.
+    pub head: Signal<In, Head>,
+    pub settled: Signal<In, Bit>,
+    /// The payload that `work` sends.
     pub payload: Signal<Out, Outgoing>,
-    /// The framer is done with one such payload.
-    pub payload_taken: Signal<In, Bit>,
+    pub piece: Signal<Out, Piece>,
+    /// The VCs of which such a payload has left the runway.
+    pub payload_left: Signal<In, VcSet>,
     pub control: Signal<Out, Outgoing>,
     pub control_valid: Signal<Out, Bit>,
+
+    /// As congestion control wants them.
+    pub read_slot: Signal<Out, Slot>,
+    pub window: Signal<In, Count>,
+    pub feedback: Signal<Out, Feedback>,
 
     pub commands: Sink<Command>,
     pub view: Signal<Out, EntryView>,
@@ -80,6 +97,7 @@ pub struct Links {
     evictor: Evictor,
     reply: Reply,
     observe: Observe,
+    inform: Inform,
 }
 
 impl Links {
@@ -90,7 +108,7 @@ impl Links {
             directory: Directory::new(sizes),
             entries: Table::new(sizes),
             evictor: Evictor::new(sizes),
-            reply: Reply::new(),
+            reply: Reply::new(sizes),
             ..Self::default()
         }
     }
@@ -106,7 +124,8 @@ impl Logic for Links {
         Sink::<Key>::link(&mut self.frames, &mut self.dispatcher.frames);
         Sink::<Command>::link(&mut self.commands, &mut self.dispatcher.commands);
         Sink::<Append>::link(&mut self.appends, &mut self.dispatcher.appends);
-        Source::<Slot>::join(&mut self.scheduler.turns, &mut self.dispatcher.turns);
+        Source::<Survey>::join(&mut self.evictor.visits, &mut self.dispatcher.surveys);
+        Source::<Turn>::join(&mut self.scheduler.turns, &mut self.dispatcher.turns);
         self.dispatcher.silent.next = self.silent.val();
         self.dispatcher.open.next = self.work_has_room.val();
         self.dispatcher.may_skip.next = self.scheduler.clear.val();
@@ -115,7 +134,8 @@ impl Logic for Links {
         self.directory.arrival.next = self.arrival.val();
         self.directory.give_back.next = self.entries.action.val().release;
         self.directory.given_slot.next = self.entries.request.val().slot;
-        self.directory.given_vc.next = self.entries.session.val().vc;
+        self.directory.given_session.next = self.entries.session.val();
+        self.directory.given_timer.next = self.entries.timer.val();
         self.placement.next = self.directory.placement.val();
 
         Source::<Request>::join(&mut self.directory.source, &mut self.entries.requests);
@@ -128,7 +148,13 @@ impl Logic for Links {
         self.entries.wary.next = self.wary.val();
         self.entries.mac_down.next = self.mac_down.val();
         self.entries.roomy.next = self.roomy.val();
-        self.entries.in_the_way.next = self.evictor.in_the_way.val();
+        self.entries.outranked.next = self.outranked.val();
+        self.entries.limits.next = self.limits.val();
+        self.entries.head.next = self.head.val();
+        self.entries.settled.next = self.settled.val();
+        self.entries.window.next = self.window.val();
+        self.read_slot.next = self.directory.source.data.val().slot;
+        self.piece.next = self.entries.piece.val();
         self.entries.allowed.next = self.allowed.val();
         self.entries.at_rest.next = self.at_rest.val();
         self.work.next = self.entries.work.val();
@@ -142,22 +168,36 @@ impl Logic for Links {
         self.label.next.more = self.entries.frame.val().more;
         self.label.next.first = self.entries.notes.val().first_payload;
 
-        self.scheduler.wake.next = self.entries.notes.val().wake;
-        self.scheduler.woken.next = self.entries.request.val().slot;
+        self.scheduler.outcome.next.slot = self.entries.request.val().slot;
+        self.scheduler.outcome.next.vc = self.entries.session.val().vc;
+        self.scheduler.outcome.next.wake = self.entries.notes.val().wake;
+        self.scheduler.outcome.next.credit = self.entries.request.val().credit;
+        self.scheduler.outcome.next.sent = self.entries.action.val().transmit;
+        self.scheduler.outcome.next.backlogged = self.inform.feedback.val().backlogged;
+        self.scheduler.appending.next = self.appends.valid.val();
         self.scheduler.skips.next = self.dispatcher.skips.val();
-        self.scheduler.returned.next =
-            self.entries.request.val().credit && !self.entries.action.val().transmit;
-        self.scheduler.spent.next = self.payload_taken.val();
+        self.scheduler.spent.next = self.payload_left.val();
+        self.scheduler.outranked.next = self.outranked.val();
+        self.scheduler.pooled.next = self.pooled.val();
 
-        self.evictor.wanting.next = self.directory.wanting.val();
-        self.evictor.borrowing.next = self.directory.borrowing.val();
+        self.evictor.refusal.next = self.directory.refusal.val();
+        self.evictor.placed.next = self.directory.placement.val().placed;
         self.evictor.released.next = self.directory.released.val();
         self.evictor.request.next = self.entries.request.val();
-        self.evictor.session.next = self.entries.session.val();
-        self.evictor.outbound.next = self.entries.outbound.val();
+        self.evictor.notes.next = self.entries.notes.val();
         self.evictor.timer.next = self.entries.timer.val();
-        self.evictor.evicted.next = self.entries.trigger.val().evict;
 
+        self.inform.request.next = self.entries.request.val();
+        self.inform.frame.next = self.entries.frame.val();
+        self.inform.trigger.next = self.entries.trigger.val();
+        self.inform.action.next = self.entries.action.val();
+        self.inform.work.next = self.entries.work.val();
+        self.inform.outbound.next = self.entries.outbound.val();
+        self.feedback.next = self.inform.feedback.val();
+
+        self.reply.request.next = self.entries.request.val();
+        self.reply.notes.next = self.entries.notes.val();
+        self.reply.piece.next = self.entries.piece.val();
         self.reply.settings.next = self.settings.val();
         self.reply.frame.next = self.entries.frame.val();
         self.reply.action.next = self.entries.action.val();

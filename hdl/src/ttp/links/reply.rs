@@ -1,7 +1,16 @@
 use super::entry::*;
 use super::rules::{ActionFlags, OpcodeEncoder, OpcodeFlags};
 use crate::prelude::*;
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
+
+/// A sender asks for the ACK of every so many payloads, and for a prompt one to time its round trip.
+const ACK_EVERY: u64 = 4;
+const PROMPT_ACK_EVERY: u64 = 32;
+/// Payloads under this size, with so many under way, are taken for a stream that will go on. Waiting
+/// for proof of that would cost the link table a visit for each ACK, which they leave no time for.
+const SHORT_BYTES: u64 = 256;
+const STREAM_PAYLOADS: u64 = 8;
 
 /// Fills in the frame that a visit sends, from the entry as the visit left it.
 ///
@@ -10,7 +19,10 @@ use crate::ttp::types::*;
 pub struct Reply {
     pub clock: Signal<In, Domain>,
     pub settings: Signal<In, Settings>,
+    pub request: Signal<In, Request>,
     pub frame: Signal<In, Frame>,
+    pub notes: Signal<In, Notes>,
+    pub piece: Signal<In, Piece>,
     pub action: Signal<In, ActionFlags>,
     pub send: Signal<In, OpcodeFlags>,
     pub session: Signal<In, Session>,
@@ -24,12 +36,17 @@ pub struct Reply {
     sending: Reg<Bit>,
     tx_offset: Signal<Local, Count>,
     peer_id: Signal<Local, Id>,
+    lazy: Signal<Local, Bit>,
+    plain: Signal<Local, Outgoing>,
+    adaptive: Const<Bit>,
+    blank: Const<Outgoing>,
 }
 
 impl Reply {
-    pub fn new() -> Self {
+    pub fn new(sizes: &Sizes) -> Self {
         Self {
-            header: Reg::no_reset(),
+            header: sizes.stage(),
+            adaptive: Const::new(sizes.adaptive),
             ..Self::default()
         }
     }
@@ -39,46 +56,69 @@ impl Logic for Reply {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, header, sending);
+        self.plain.next = self.blank.val();
+        self.plain.next.node = self.session.val().node;
+        self.plain.next.vc = self.session.val().vc;
+        self.plain.next.marked = self.session.val().extended;
+        self.plain.next.sender_life = self.session.val().life;
+        self.plain.next.receiver_life = self.session.val().peer_life;
+
+        self.lazy.next = self.session.val().lazy_acks;
+        self.payload.next = self.plain.val();
         self.payload.next.opcode = Opcode::Payload;
-        self.payload.next.node = self.session.val().node;
-        self.payload.next.vc = self.session.val().vc;
-        self.payload.next.marked = self.session.val().extended;
-        self.payload.next.sender_life = self.session.val().life;
-        self.payload.next.receiver_life = self.session.val().peer_life;
         self.payload.next.tx_id =
             self.outbound.val().retired_id + bit_cast::<32, 15>(self.outbound.val().cursor);
-        self.payload.next.rx_id = 0.into();
-        self.payload.next.thrice = false;
-        self.payload.next.acks = false;
-        self.payload.next.patient = false;
-        self.payload.next.urgent = false;
-        self.payload.next.congested = false;
-        self.payload.next.ticket = false;
-        self.payload.next.stamp = 0.into();
+        self.payload.next.ticket = self.session.val().early;
+        if self.lazy.val() {
+            self.payload.next.acks = true;
+            self.payload.next.rx_id = self.inbound.val().last_id;
+            self.payload.next.patient = (self.payload.val().tx_id & (ACK_EVERY - 1)).any()
+                && !self.outbound.val().throttled
+                && (self.outbound.val().cursor != self.outbound.val().queued
+                    || (self.piece.val().last_byte < SHORT_BYTES
+                        && self.outbound.val().cursor >= STREAM_PAYLOADS));
+            self.payload.next.urgent = self.notes.val().window_ends
+                || (self.adaptive.val()
+                    && !(self.payload.val().tx_id & (PROMPT_ACK_EVERY - 1)).any());
+        }
 
         self.opcode.flags.next = self.send.val();
         self.sending.d.next = self.opcode.any.val()
             && !self.send.val().payload
             && !(self.action.val().nudge && self.session.val().extended);
-        self.header.d.next = self.payload.val();
+        self.header.d.next = self.plain.val();
         self.header.d.next.opcode = self.opcode.code.val();
         self.header.d.next.thrice = self.action.val().nudge;
         self.peer_id.next = self.inbound.val().last_id;
         if self.action.val().echo {
             self.header.d.next.marked = self.frame.val().marked;
-            self.header.d.next.sender_life = self.frame.val().receiver_life;
+            comment!("What is sent on a ticket names our last incarnation.");
+            if !(self.frame.val().ticket && (self.send.val().ack || self.send.val().open_ack)) {
+                self.header.d.next.sender_life = self.frame.val().receiver_life;
+            }
             self.header.d.next.receiver_life = self.frame.val().sender_life;
             self.peer_id.next = self.frame.val().id;
         }
         self.header.d.next.rx_id = self.peer_id.val()
             + (self.send.val().nack || self.send.val().close_ack || self.send.val().close_nack);
 
+        if self.request.val().cause == Cause::Frame
+            && self.frame.val().lazy_acks
+            && (self.frame.val().opcode == Opcode::Payload
+                || self.frame.val().opcode == Opcode::Open)
+        {
+            self.header.d.next.stamp = self.frame.val().stamp;
+            self.header.d.next.congested = self.frame.val().ecn;
+        }
+        self.header.d.next.ticket = (self.send.val().open && self.session.val().early)
+            || (self.send.val().open_ack && self.session.val().resumed);
+
         comment!("A CLOSE goes only when nothing is queued.");
         self.tx_offset.next = bits::<15>(0) + (self.send.val().open_ack || self.send.val().close);
         if self.send.val().close_nack {
             self.tx_offset.next = self.outbound.val().queued;
         }
-        self.header.d.next.tx_id = 0.into();
+
         if self.send.val().open
             || self.send.val().open_ack
             || self.send.val().close
@@ -92,7 +132,9 @@ impl Logic for Reply {
         );
         if self.send.val().open {
             self.header.d.next.marked = self.settings.val().extensions;
-            self.header.d.next.receiver_life = 0.into();
+            if !self.session.val().early {
+                self.header.d.next.receiver_life = 0.into();
+            }
             self.header.d.next.rx_id = self.outbound.val().retired_id;
         }
         comment!(

@@ -1,8 +1,11 @@
 use super::column::{Access, Column};
 use super::compare::Compare;
+use super::cursor::Cursor;
 use super::decide::Decide;
 use super::entry::*;
+use super::pacer::Pacer;
 use super::rules::{ActionFlags, OpcodeFlags, TriggerFlags};
+use crate::build::optional;
 use crate::prelude::*;
 use crate::stream::Sink;
 use crate::ttp::sizes::Sizes;
@@ -21,7 +24,12 @@ pub struct Table {
     pub wary: Signal<In, Bit>,
     pub mac_down: Signal<In, Bit>,
     pub roomy: Signal<In, VcSet>,
-    pub in_the_way: Signal<In, VcSet>,
+    pub outranked: Signal<In, VcSet>,
+    pub limits: Signal<In, Limits>,
+    pub head: Signal<In, Head>,
+    pub settled: Signal<In, Bit>,
+    /// The window of the link whose request was on offer in the last cycle.
+    pub window: Signal<In, Count>,
     pub allowed: Signal<In, VcSet>,
     pub at_rest: Signal<In, VcSet>,
     pub requests: Sink<Request>,
@@ -34,6 +42,8 @@ pub struct Table {
     pub send: Signal<Out, OpcodeFlags>,
     pub notes: Signal<Out, Notes>,
     pub work: Signal<Out, Work>,
+    /// The piece that `work` sends.
+    pub piece: Signal<Out, Piece>,
     pub session: Signal<Out, Session>,
     pub inbound: Signal<Out, Inbound>,
     pub outbound: Signal<Out, Outbound>,
@@ -42,6 +52,8 @@ pub struct Table {
     inbounds: Column<Inbound>,
     outbounds: Column<Outbound>,
     timers: Column<Timer>,
+    cursor: Cursor,
+    pacer: Vec<Pacer>,
     compare: Compare,
     decide: Decide,
     access: Signal<Local, Access>,
@@ -55,6 +67,8 @@ pub struct Table {
     facts: Reg<Facts>,
     done: Reg<Request>,
     done_frame: Reg<Frame>,
+    done_work: Reg<Work>,
+    done_piece: Reg<Piece>,
 }
 
 impl Table {
@@ -64,6 +78,9 @@ impl Table {
             inbounds: Column::new(sizes),
             outbounds: Column::new(sizes),
             timers: Column::new(sizes),
+            cursor: Cursor::new(sizes),
+            pacer: optional(sizes.paced, || Pacer::new(sizes)),
+            compare: Compare::new(sizes),
             decide: Decide::new(sizes),
             comparing: sizes.stage(),
             comparing_frame: sizes.stage(),
@@ -72,6 +89,8 @@ impl Table {
             facts: sizes.stage(),
             done: sizes.stage(),
             done_frame: sizes.stage(),
+            done_work: sizes.stage(),
+            done_piece: sizes.stage(),
             ..Self::default()
         }
     }
@@ -82,15 +101,8 @@ impl Logic for Table {
     fn update(&mut self) {
         clock!(self, clock, sessions, inbounds, outbounds, timers, decide);
         clock!(self, clock, stored, forwarded, comparing, comparing_frame);
-        clock!(
-            self,
-            clock,
-            updating,
-            updating_frame,
-            facts,
-            done,
-            done_frame
-        );
+        clock!(self, clock, updating, updating_frame, facts, cursor);
+        clock!(self, clock, done, done_frame, done_work, done_piece);
 
         comment!("Read.");
         self.clash.next = self.requests.data.val().found
@@ -103,7 +115,11 @@ impl Logic for Table {
         if !self.requests.valid.val() || self.clash.val() {
             self.comparing.d.next.cause = Cause::Nothing;
             self.comparing.d.next.found = false;
-            self.comparing.d.next.credit = false;
+            self.comparing.d.next.fresh = false;
+            self.comparing.d.next.credit = 0.into();
+            self.comparing.d.next.dequeued = false;
+            self.comparing.d.next.surveyed = false;
+            self.comparing.d.next.condemned = false;
         }
         self.comparing_frame.d.next = self.arrival.val();
         self.stored.d.next = self.requests.data.val().found;
@@ -119,6 +135,8 @@ impl Logic for Table {
         self.inbounds.access.next = self.access.val();
         self.outbounds.access.next = self.access.val();
         self.timers.access.next = self.access.val();
+        self.cursor.access.next = self.access.val();
+        self.cursor.head.next = self.head.val();
 
         comment!("Compare.");
         self.compare.settings.next = self.settings.val();
@@ -127,7 +145,12 @@ impl Logic for Table {
         self.compare.wary.next = self.wary.val();
         self.compare.mac_down.next = self.mac_down.val();
         self.compare.roomy.next = self.roomy.val();
-        self.compare.in_the_way.next = self.in_the_way.val();
+        self.compare.outranked.next = self.outranked.val();
+        self.compare.fresh_life.next = self.decide.next_life.val();
+        self.compare.credit.next = self.comparing.q.val().credit;
+        self.compare.window.next = self.window.val();
+        self.compare.paused.next = false;
+        self.compare.unsettled.next = self.cursor.adrift.val() && !self.settled.val();
         self.compare.at_rest.next = self.at_rest.val();
         comment!("A link doomed a moment ago has yet to hold its input.");
         if self.forwarded.q.val() {
@@ -138,6 +161,10 @@ impl Logic for Table {
         self.compare.inbound.next = self.inbounds.fetched.val();
         self.compare.outbound.next = self.outbounds.fetched.val();
         self.compare.timer.next = self.timers.fetched.val();
+        if self.comparing.q.val().ticket {
+            self.compare.session.next.life = self.comparing.q.val().old_life;
+            self.compare.timer.next.base = self.comparing.q.val().old_base;
+        }
         self.facts.d.next = self.compare.facts.val();
         self.updating.d.next = self.comparing.q.val();
         self.updating_frame.d.next = self.comparing_frame.q.val();
@@ -154,12 +181,37 @@ impl Logic for Table {
         self.decide.inbound.next = self.inbounds.held.val();
         self.decide.outbound.next = self.outbounds.held.val();
         self.decide.timer.next = self.timers.held.val();
+        if self.updating.q.val().ticket {
+            self.decide.session.next.ticket = true;
+            self.decide.session.next.parted = true;
+            self.decide.session.next.life = self.updating.q.val().old_life;
+            self.decide.session.next.peer_life = self.updating.q.val().old_peer_life;
+            self.decide.timer.next.base = self.updating.q.val().old_base;
+        }
+        self.decide.pins.next = self.limits.val().next_rate.any();
         self.sessions.updated.next = self.decide.new_session.val();
         self.inbounds.updated.next = self.decide.new_inbound.val();
         self.outbounds.updated.next = self.decide.new_outbound.val();
         self.timers.updated.next = self.decide.new_timer.val();
         self.done.d.next = self.updating.q.val();
         self.done_frame.d.next = self.updating_frame.q.val();
+        self.cursor.request.next = self.updating.q.val();
+        self.cursor.facts.next = self.facts.q.val();
+        self.cursor.work.next = self.decide.new_work.val();
+        self.done_work.d.next = self.decide.new_work.val();
+        self.done_work.d.next.last_cell = self.cursor.last_cell.val();
+        self.done_piece.d.next = self.cursor.piece.val();
+
+        for only in 0..self.pacer.len() {
+            clock!(self, clock, pacer[only]);
+            self.pacer[only].access.next = self.access.val();
+            self.pacer[only].now.next = self.now.val();
+            self.pacer[only].limits.next = self.limits.val();
+            self.compare.paused.next = self.pacer[only].paused.val();
+            self.pacer[only].request.next = self.updating.q.val();
+            self.pacer[only].sends.next = self.decide.new_work.val().send;
+            self.pacer[only].piece.next = self.cursor.piece.val();
+        }
 
         self.request.next = self.done.q.val();
         self.frame.next = self.done_frame.q.val();
@@ -167,7 +219,8 @@ impl Logic for Table {
         self.action.next = self.decide.action.val();
         self.send.next = self.decide.send.val();
         self.notes.next = self.decide.notes.val();
-        self.work.next = self.decide.work.val();
+        self.work.next = self.done_work.q.val();
+        self.piece.next = self.done_piece.q.val();
         self.session.next = self.sessions.written.val();
         self.inbound.next = self.inbounds.written.val();
         self.outbound.next = self.outbounds.written.val();

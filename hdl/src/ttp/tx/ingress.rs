@@ -1,15 +1,17 @@
 use super::lane::Lane;
-use super::rotation::Rotation;
+
 use crate::build::several;
 use crate::prelude::*;
 use crate::stream::{Address, PacketsIn, Source};
+use crate::ttp::rotation::Rotation;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// Writes the packets of all VCs into the replay buffer, and offers each piece to the link table.
 ///
 /// A VC keeps the write port only while it has beats, so one that pauses in mid-packet holds up no
-/// other. A piece is offered in the cycle after its last beat. Reset drops the packets under way.
+/// other, and it lends the port to the opening of another's piece, so a short packet passes a long
+/// one. A piece is offered in the cycle after its last beat. Reset drops the packets under way.
 #[derive(Module, Default)]
 pub struct Ingress<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -19,6 +21,8 @@ pub struct Ingress<const W: usize, const K: usize> {
     pub write_data: Signal<Out, Bits<W>>,
     /// The VCs that hold a cell for their next piece.
     pub stocked: Signal<Out, VcSet>,
+    /// Those that will need one in the next cycle.
+    pub needy: Signal<Out, VcSet>,
     pub refill: Signal<In, VcSet>,
     pub refill_cell: Signal<In, Cell>,
     pub appends: Source<Append>,
@@ -39,7 +43,11 @@ pub struct Ingress<const W: usize, const K: usize> {
     offering: Reg<Bit>,
     last_offerer: Reg<Vc>,
     next_offerer: Rotation,
+    /// The beat written in the last cycle was of an opening, and its lane has kept the port.
+    opened: Reg<Bit>,
     eager: Signal<Local, VcSet>,
+    opening: Signal<Local, VcSet>,
+    in_opening: Signal<Local, Bit>,
     waiting: Signal<Local, VcSet>,
     offerer: Signal<Local, Vc>,
     beat: Signal<Local, Bits<W>>,
@@ -63,7 +71,9 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, writer, writing, offer, offering, last_offerer);
-        clock!(self, clock, address, data);
+        clock!(self, clock, address, data, opened);
+        self.opening.next = 0.into();
+        self.needy.next = 0.into();
         self.eager.next = 0.into();
         self.waiting.next = 0.into();
         self.stocked.next = 0.into();
@@ -98,6 +108,11 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
                 .mid_packet
                 .val()
                 .replace_bit(vc, self.lane[vc].mid_packet.val());
+            self.opening.next = self
+                .opening
+                .val()
+                .replace_bit(vc, self.lane[vc].eager.val() && self.lane[vc].opening.val());
+            self.needy.next = self.needy.val().replace_bit(vc, self.lane[vc].needy.val());
             self.malformed.next = self.malformed.val() || self.lane[vc].malformed.val();
             self.starved.next = self.starved.val() || self.lane[vc].starved.val();
         }
@@ -105,8 +120,15 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
         comment!("The write port.");
         self.writing.d.next = self.eager.val().get_bit(self.writer.q.val().index());
         self.next_writer.wanting.next = self.eager.val();
+        if self.opening.val().any() {
+            self.next_writer.wanting.next = self.opening.val();
+        }
         self.next_writer.current.next = self.writer.q.val();
-        if !self.writing.d.val() {
+        self.in_opening.next = self.opening.val().get_bit(self.writer.q.val().index());
+        self.opened.d.next = self.in_opening.val();
+        if !self.in_opening.val()
+            && (!self.writing.d.val() || self.opening.val().any() || self.opened.q.val())
+        {
             self.writer.d.next = self.next_writer.chosen.val();
         }
         self.address.d.next = self.lane[0].address.val();

@@ -1,14 +1,19 @@
+use super::outbox::Outbox;
 use crate::build::constant;
 use crate::prelude::*;
 use crate::stream::{Address, KeepTop, PacketsIn};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
+/// So much of a piece may interrupt a longer one at the write port.
+const OPENING_BYTES: usize = 64;
+
 /// Cuts one VC's packets into pieces, and keeps each until the link table has taken it.
 ///
 /// A packet with a hole in `tkeep`, or with an empty beat, is swallowed. If pieces of it have
-/// already gone, a spoiled piece follows them. `tready` comes from registers. Reset drops the
-/// packet under way.
+/// already gone, a spoiled piece follows them. A packet for another peer waits until the table has
+/// all pieces before it, or the count of a dying link's packets could miss it. `tready` comes from
+/// registers. Reset drops the packet under way.
 #[derive(Module, Default)]
 pub struct Lane<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -22,10 +27,14 @@ pub struct Lane<const W: usize, const K: usize> {
     pub at_rest: Signal<Out, Bit>,
     /// The lane has a beat for the write port.
     pub eager: Signal<Out, Bit>,
+    /// That beat is among the first of its piece.
+    pub opening: Signal<Out, Bit>,
     /// Where that beat goes.
     pub address: Signal<Out, Address>,
     /// The lane holds a cell for its next piece.
     pub stocked: Signal<Out, Bit>,
+    /// It will have none in the next cycle, unless `refill` brings one.
+    pub needy: Signal<Out, Bit>,
     pub refill: Signal<In, Bit>,
     pub refill_cell: Signal<In, Cell>,
     /// A piece ends in this cycle.
@@ -50,14 +59,15 @@ pub struct Lane<const W: usize, const K: usize> {
     /// Earlier pieces of this packet have gone.
     cut: Reg<Bit>,
     swallowing: Reg<Bit>,
-    finished: Reg<Append>,
-    pending: Reg<Bit>,
-    unoffered: Reg<Bit>,
+    outbox: Outbox,
+    /// The packet that waits at the port is for `node` too.
+    same_node: Reg<Bit>,
     resting: Reg<Bit>,
     /// The lane may take a beat, as far as its own state goes.
     open: Signal<Local, Bit>,
     takes: Signal<Local, Bit>,
     spoiled: Signal<Local, Bit>,
+    opening_words: Const<LastByte>,
     last_word: Const<LastByte>,
     beat_shift: Const<Shift>,
     cell_shift: Const<Shift>,
@@ -69,7 +79,8 @@ impl<const W: usize, const K: usize> Lane<W, K> {
             home: Reg::no_reset().narrow(sizes.cell_bits()),
             word: Reg::default().narrow(clog2(sizes.cell_words)),
             node: Reg::no_reset(),
-            finished: sizes.stage(),
+            outbox: Outbox::new(sizes),
+            opening_words: constant(OPENING_BYTES / sizes.beat_bytes),
             last_word: constant(sizes.piece_words - 1),
             beat_shift: sizes.beat_shift(),
             cell_shift: sizes.cell_shift(),
@@ -84,21 +95,24 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         dff_setup!(
             self, clock, home, has_cell, word, node, started, cut, swallowing
         );
-        dff_setup!(self, clock, finished, pending, unoffered, resting);
+        clock!(self, clock, outbox, same_node, resting);
         self.stocked.next = self.has_cell.q.val();
-        self.waiting.next = self.unoffered.q.val();
+        self.opening.next = self.word.q.val() < self.opening_words.val();
         self.mid_packet.next = self.started.q.val();
         self.address.next = (bit_cast::<20, 14>(self.home.q.val()) << self.cell_shift.val())
             | bit_cast::<20, 10>(self.word.q.val());
 
-        self.open.next = self.has_cell.q.val() && !self.pending.q.val() && !self.held.val();
+        self.open.next = self.has_cell.q.val()
+            && !self.held.val()
+            && !self.outbox.full.val()
+            && (self.started.q.val() || self.same_node.q.val() || !self.outbox.holding.val());
         self.port.tready.next = self.open.val() && (self.granted.val() || self.swallowing.q.val());
         self.eager.next = self.port.tvalid.val() && self.open.val() && !self.swallowing.q.val();
         self.resting.d.next = self.held.val()
-            && (self.resting.q.val() || !self.pending.q.val() || self.refused.val());
+            && (self.resting.q.val() || !self.outbox.holding.val() || self.refused.val());
         self.at_rest.next = self.resting.q.val();
         self.starved.next =
-            self.port.tvalid.val() && !self.has_cell.q.val() && !self.pending.q.val();
+            self.port.tvalid.val() && !self.has_cell.q.val() && !self.outbox.holding.val();
         self.takes.next = self.port.tvalid.val() && self.port.tready.val();
 
         self.keep.keep.next = self.port.tkeep.val();
@@ -113,20 +127,28 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         }
         self.malformed.next = self.takes.val() && self.port.tlast.val() && self.spoiled.val();
 
-        if !self.started.q.val() {
+        if !self.started.q.val() && !self.outbox.holding.val() {
             self.node.d.next = self.port.tdest.val();
         }
-        self.piece.next = self.finished.q.val();
-        if !self.pending.q.val() {
-            self.piece.next.node = self.node.d.val();
-            self.piece.next.cell = self.home.q.val();
-            self.piece.next.last_byte = (self.word.q.val() << self.beat_shift.val())
-                | bit_cast::<10, 6>(self.keep.top.val());
-            self.piece.next.more = !self.port.tlast.val();
-            self.piece.next.spoiled = self.spoiled.val();
-        }
-        self.piece.next.vc = self.vc.val();
-        self.finished.d.next = self.piece.val();
+        self.same_node.d.next = self.port.tvalid.val()
+            && !self.port.tready.val()
+            && self.outbox.holding.val()
+            && self.port.tdest.val() == self.node.q.val();
+        self.outbox.push.next = self.ends.val();
+        self.outbox.new_piece.next.node = self.node.d.val();
+        self.outbox.new_piece.next.vc = self.vc.val();
+        self.outbox.new_piece.next.cell = self.home.q.val();
+        self.outbox.new_piece.next.last_byte =
+            (self.word.q.val() << self.beat_shift.val()) | bit_cast::<10, 6>(self.keep.top.val());
+        self.outbox.new_piece.next.more = !self.port.tlast.val();
+        self.outbox.new_piece.next.spoiled = self.spoiled.val();
+        self.outbox.new_piece.next.trailing = false;
+        self.outbox.offered.next = self.offered.val();
+        self.outbox.placed.next = self.placed.val();
+        self.outbox.refused.next = self.refused.val();
+        self.waiting.next = self.outbox.waiting.val();
+        self.piece.next = self.outbox.piece.val();
+        self.needy.next = self.ends.val() || !self.has_cell.q.val();
 
         if self.takes.val() {
             self.started.d.next = !self.port.tlast.val();
@@ -143,13 +165,6 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         if self.ends.val() {
             self.cut.d.next = !self.port.tlast.val();
             self.has_cell.d.next = false;
-            self.pending.d.next = true;
         }
-        if self.placed.val() {
-            self.pending.d.next = false;
-        }
-        self.unoffered.d.next = ((self.unoffered.q.val() || self.ends.val())
-            && !self.offered.val())
-            || self.refused.val();
     }
 }

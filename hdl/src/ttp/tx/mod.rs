@@ -6,8 +6,9 @@ mod framer;
 mod hush;
 mod ingress;
 mod lane;
+mod outbox;
 mod pool;
-mod rotation;
+mod quota;
 mod runway;
 
 use chains::Chains;
@@ -27,7 +28,8 @@ use crate::link::types::Flit;
 use crate::prelude::*;
 use crate::stream::{Fifo, PacketsIn, Source};
 
-/// Enough for the answers to all the frames that can arrive while a few long ones leave.
+/// Enough for the answers to all the frames that can arrive while a few long ones leave. A large
+/// table has one for each link, since all may time out in one scan.
 const CONTROL_FRAMES: usize = 128;
 const CONTROL_HEADROOM: usize = 4;
 
@@ -40,6 +42,9 @@ pub struct Transmitter<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub identity: Signal<In, Identity>,
     pub mac_down: Signal<In, Bit>,
+    pub policy: Signal<In, Policy>,
+    /// For a frame that starts now.
+    pub stamp: Signal<In, Stamp>,
     pub port: Vec<PacketsIn<W, K>>,
     pub flits: Source<Flit<W, K>>,
     /// No packet is about to be sent.
@@ -52,8 +57,12 @@ pub struct Transmitter<const W: usize, const K: usize> {
     pub at_rest: Signal<Out, VcSet>,
     pub work: Signal<In, Work>,
     pub work_has_room: Signal<Out, Bit>,
+    pub head: Signal<Out, Head>,
+    pub settled: Signal<Out, Bit>,
     pub payload: Signal<In, Outgoing>,
-    pub payload_taken: Signal<Out, Bit>,
+    pub piece: Signal<In, Piece>,
+    pub payload_left: Signal<Out, VcSet>,
+    pub outranked: Signal<Out, VcSet>,
     pub control: Signal<In, Outgoing>,
     pub control_valid: Signal<In, Bit>,
     pub notice: Signal<Out, Event>,
@@ -82,7 +91,13 @@ impl<const W: usize, const K: usize> Transmitter<W, K> {
             replay_buffer: Ram::new(sizes.replay_words()).block(),
             chains: Chains::new(sizes),
             runway: Runway::new(sizes),
-            controls: Fifo::new(CONTROL_FRAMES, CONTROL_HEADROOM, &sizes.widths()),
+            controls: Fifo::new(
+                CONTROL_FRAMES.max(sizes.links),
+                CONTROL_HEADROOM,
+                &sizes
+                    .widths()
+                    .with([("acks", 0), ("patient", 0), ("urgent", 0)]),
+            ),
             framer: Framer::new(config, sizes),
 
             ..Self::default()
@@ -121,6 +136,7 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         self.at_rest.next = self.ingress.at_rest.val();
 
         self.pool.stocked.next = self.ingress.stocked.val();
+        self.pool.needy.next = self.ingress.needy.val();
         self.pool.free.next = self.chains.free.val();
         self.pool.freed_cell.next = self.chains.freed_cell.val();
         self.pool.freed_vc.next = self.chains.notice.val().vc;
@@ -135,25 +151,35 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
 
         self.chains.work.next = self.work.val();
         self.work_has_room.next = self.chains.has_room.val();
+        self.head.next = self.chains.head.val();
+        self.settled.next = self.chains.settled.val();
         self.notice.next = self.chains.notice.val();
 
         self.runway.work.next = self.work.val();
         self.runway.header.next = self.payload.val();
-        self.runway.found.next = self.chains.send.val();
-        self.runway.found_piece.next = self.chains.piece.val();
-        self.runway.rewound.next = self.chains.rewound.val();
-        self.runway.slot.next = self.chains.slot.val();
+        self.runway.new_piece.next = self.piece.val();
+        self.runway.policy.next = self.policy.val();
         self.runway.free.next = self.chains.free.val();
         self.runway.freed_cell.next = self.chains.freed_cell.val();
-        self.payload_taken.next = self.runway.taken.val();
+        self.payload_left.next = self.runway.left.val();
+        self.outranked.next = self.runway.outranked.val();
 
         self.controls.push.next = self.control_valid.val() && self.controls.has_room.val();
         self.controls.item.next = self.control.val();
         self.controls.commit.next = true;
         self.controls.restart.next = false;
 
-        Source::<Outgoing>::join(&mut self.controls.source, &mut self.framer.controls);
-        Source::<Outgoing>::join(&mut self.runway.source, &mut self.framer.payloads);
+        comment!("Stamped here, a round trip leaves out the wait behind our own frames.");
+        self.framer.controls.data.next = self.controls.source.data.val();
+        if self.controls.source.data.val().opcode == Opcode::Open {
+            self.framer.controls.data.next.stamp = self.stamp.val();
+        }
+        self.framer.controls.valid.next = self.controls.source.valid.val();
+        self.controls.source.ready.next = self.framer.controls.ready.val();
+        self.framer.payloads.data.next = self.runway.source.data.val();
+        self.framer.payloads.data.next.stamp = self.stamp.val();
+        self.framer.payloads.valid.next = self.runway.source.valid.val();
+        self.runway.source.ready.next = self.framer.payloads.ready.val();
         self.framer.control_coming.next = self.controls.holding.val();
         self.framer.next_piece.next = self.runway.piece.val();
         self.framer.identity.next = self.identity.val();

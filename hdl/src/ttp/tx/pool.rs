@@ -1,18 +1,27 @@
-use crate::build::constant;
+use super::quota::Quota;
+use crate::build::{constant, several};
 use crate::prelude::*;
 use crate::stream::Fifo;
-use crate::ttp::quota::Quota;
+
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+struct FreeCell {
+    cell: Cell,
+}
+
 /// The free cells of the replay buffer, shared between the VCs.
 ///
-/// It hands out a cell every other cycle at most. Reset frees them all.
+/// It hands out a cell every other cycle at most, to the VC that holds the fewest, so that none can
+/// keep another from its share of the wire. Reset frees them all.
 #[derive(Module, Default)]
 pub struct Pool {
     pub clock: Signal<In, Domain>,
     /// The VCs that already hold a cell for their next piece.
     pub stocked: Signal<In, VcSet>,
+    /// Those that will need one in the next cycle.
+    pub needy: Signal<In, VcSet>,
     pub refill: Signal<Out, VcSet>,
     pub refill_cell: Signal<Out, Cell>,
     pub free: Signal<In, Bit>,
@@ -23,7 +32,7 @@ pub struct Pool {
     pub read_cell: Signal<In, Cell>,
     /// The VCs that have no piece in the buffer.
     pub empty: Signal<Out, VcSet>,
-    returned: Fifo<Piece>,
+    returned: Fifo<FreeCell>,
     quota: Quota,
     /// Cells from this one up have never been used, which spares filling `returned` at reset.
     untouched: Reg<Count>,
@@ -31,15 +40,17 @@ pub struct Pool {
     has_spare: Reg<Bit>,
     /// The VCs that, a cycle ago, had no cell and were allowed one.
     asking: Reg<VcSet>,
+    /// For each VC, those that held fewer cells a cycle ago, or as many and have a lower number.
+    poorer: Vec<Reg<VcSet>>,
+    ahead: Signal<Local, VcSet>,
     cells: Const<Count>,
 }
 
 impl Pool {
     pub fn new(sizes: &Sizes) -> Self {
-        let only_the_cell =
-            Widths::from([("cell", sizes.cell_bits()), ("last_byte", 0), ("more", 0)]);
         Self {
-            returned: Fifo::new(sizes.cells, 0, &only_the_cell),
+            returned: Fifo::new(sizes.cells, 0, &sizes.widths()),
+            poorer: several(sizes.vcs, |_| Reg::default()),
             quota: Quota::new(sizes.vcs, sizes.cells, sizes.reserved_cells),
             untouched: Reg::default().narrow(sizes.count_bits()),
             spare: Reg::no_reset().narrow(sizes.cell_bits()),
@@ -56,8 +67,7 @@ impl Logic for Pool {
         clock!(self, clock, returned, quota);
         self.returned.push.next = self.free.val();
         self.returned.item.next.cell = self.freed_cell.val();
-        self.returned.item.next.last_byte = 0.into();
-        self.returned.item.next.more = false;
+
         self.returned.commit.next = true;
         self.returned.restart.next = false;
         self.quota.give.next = self.free.val();
@@ -68,7 +78,26 @@ impl Logic for Pool {
         self.quota.taker.next = 0.into();
         self.empty.next = 0.into();
         for vc in 0..self.quota.held.len() {
-            if self.has_spare.q.val() && self.asking.q.val().get_bit(vc) {
+            clock!(self, clock, poorer[vc]);
+            self.ahead.next = 0.into();
+            for other in 0..self.quota.held.len() {
+                if other < vc {
+                    self.ahead.next = self.ahead.val().replace_bit(
+                        other,
+                        self.quota.held[other].val() <= self.quota.held[vc].val(),
+                    );
+                } else if other > vc {
+                    self.ahead.next = self.ahead.val().replace_bit(
+                        other,
+                        self.quota.held[other].val() < self.quota.held[vc].val(),
+                    );
+                }
+            }
+            self.poorer[vc].d.next = self.ahead.val();
+            if self.has_spare.q.val()
+                && self.asking.q.val().get_bit(vc)
+                && !(self.asking.q.val() & self.poorer[vc].q.val()).any()
+            {
                 self.refill.next = bits::<4>(1) << vc as u64;
                 self.quota.taker.next = bits::<2>(vc as u64);
             }
@@ -78,7 +107,7 @@ impl Logic for Pool {
             );
         }
         self.quota.take.next = self.refill.val().any();
-        self.asking.d.next = self.quota.allowed.val() & !self.stocked.val();
+        self.asking.d.next = self.quota.allowed.val() & self.needy.val();
 
         self.returned.source.ready.next = false;
         if self.has_spare.q.val() {

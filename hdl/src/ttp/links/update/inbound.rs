@@ -1,11 +1,12 @@
 use crate::prelude::*;
 use crate::ttp::links::entry::Inbound;
 use crate::ttp::links::rules::ActionFlags;
-use crate::ttp::types::Frame;
+use crate::ttp::types::{Frame, Time};
 
 /// Keeps track of the peer's data. Combinational.
 #[derive(Module, Default)]
 pub struct UpdateInbound {
+    pub now: Signal<In, Time>,
     pub frame: Signal<In, Frame>,
     pub action: Signal<In, ActionFlags>,
     pub old: Signal<In, Inbound>,
@@ -24,6 +25,16 @@ impl Logic for UpdateInbound {
         }
         if self.action.val().deliver && !self.old.val().taken.all() {
             self.updated.next.taken = self.old.val().taken + 1;
+        }
+        if self.action.val().deliver
+            || self.action.val().transmit
+            || self.action.val().pay
+            || self.action.val().end
+        {
+            self.updated.next.owed = self.action.val().defer;
+        }
+        if !self.old.val().owed {
+            self.updated.next.owed_since = self.now.val().get_bits::<10>(0);
         }
         if self.action.val().refuse {
             self.updated.next.full = true;

@@ -24,6 +24,8 @@ pub struct UpdateOutbound {
     discards: Signal<Local, Bit>,
     keeps: Signal<Local, Bit>,
     retires: Signal<Local, Bit>,
+    /// The cursor goes back to the oldest cell that is left.
+    falls_back: Signal<Local, Bit>,
     dooms: Signal<Local, Bit>,
     buries: Signal<Local, Bit>,
     wants_turn: Signal<Local, Bit>,
@@ -37,11 +39,16 @@ impl Logic for UpdateOutbound {
         self.discards.next = self.appends.val() && self.old.val().discarding;
         self.keeps.next = self.appends.val() && !self.old.val().discarding;
         self.retires.next = self.action.val().retire && self.facts.val().gains;
-        self.dooms.next = (self.action.val().end && !self.facts.val().drained)
+        self.dooms.next = (self.action.val().end
+            && !self.facts.val().drained
+            && !self.action.val().retract)
             || (self.action.val().abandon && (self.appends.val() || self.old.val().total.any()));
         self.buries.next = self.request.val().cause == Cause::Scan
             && self.old.val().doomed
             && self.facts.val().at_rest;
+        comment!("What followed a NACK_FULL was dropped, so it goes again.");
+        self.falls_back.next = self.retires.val()
+            && (self.old.val().throttled || self.old.val().cursor < self.facts.val().gain);
         self.kind.flags.next = self.report.val();
 
         self.updated.next = self.old.val();
@@ -68,8 +75,7 @@ impl Logic for UpdateOutbound {
             self.updated.next.queued = self.old.val().queued - self.facts.val().gain;
             self.updated.next.sent = self.old.val().sent - self.facts.val().gain;
             self.updated.next.cursor = self.old.val().cursor - self.facts.val().gain;
-            comment!("What followed a NACK_FULL was dropped, so it goes again.");
-            if self.old.val().throttled || self.old.val().cursor < self.facts.val().gain {
+            if self.falls_back.val() {
                 self.updated.next.cursor = 0.into();
             }
             self.updated.next.rewound = false;
@@ -86,6 +92,9 @@ impl Logic for UpdateOutbound {
 
         if self.action.val().establish {
             self.updated.next.queued = self.old.val().total;
+        }
+        if self.action.val().venture {
+            self.updated.next.queued = self.old.val().total + self.keeps.val();
         }
         if self.action.val().end {
             self.updated.next.queued = 0.into();
@@ -115,13 +124,17 @@ impl Logic for UpdateOutbound {
         comment!("A turn that finds nothing to send does no harm, so this errs on the safe side.");
         self.wants_turn.next = self.action.val().rewind
             || self.action.val().establish
-            || (self.request.val().cause == Cause::Scan && self.facts.val().sendable)
-            || (self.retires.val() && self.old.val().throttled)
-            || (self.keeps.val() && self.facts.val().admitting && !self.action.val().transmit)
+            || self.action.val().venture
+            || (self.request.val().cause == Cause::Scan && self.facts.val().eager)
+            || (self.retires.val()
+                && (self.old.val().throttled || self.old.val().cursor != self.old.val().queued))
+            || (self.keeps.val()
+                && self.facts.val().admitting
+                && !(self.action.val().transmit && self.facts.val().none_ahead))
             || (self.request.val().cause == Cause::Turn
-                && self.action.val().transmit
-                && self.old.val().cursor + 1 != self.old.val().queued);
-        self.in_queue.next = self.old.val().scheduled && self.request.val().cause != Cause::Turn;
+                && ((self.action.val().transmit && !self.facts.val().one_ahead)
+                    || (self.facts.val().eager && self.facts.val().unsettled)));
+        self.in_queue.next = self.old.val().scheduled && !self.request.val().dequeued;
         self.wake.next = self.wants_turn.val() && !self.in_queue.val();
         self.updated.next.scheduled = self.wants_turn.val() || self.in_queue.val();
 
@@ -138,7 +151,9 @@ impl Logic for UpdateOutbound {
         self.work.next.last_byte = self.request.val().last_byte;
         self.work.next.more = self.request.val().more;
         self.work.next.send = self.action.val().transmit;
-        self.work.next.from_head = !self.old.val().cursor.any();
+        self.work.next.last_cell = 0.into();
+        self.work.next.seeking =
+            self.action.val().rewind || self.action.val().retract || self.falls_back.val();
         self.work.next.rewound = self.action.val().rewind || self.action.val().end;
         self.work.next.doomed = self.dooms.val();
         self.work.next.lost = self.buries.val();

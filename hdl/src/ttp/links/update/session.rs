@@ -11,6 +11,10 @@ pub struct UpdateSession {
     pub facts: Signal<In, Facts>,
     pub go: Signal<In, StateFlags>,
     pub action: Signal<In, ActionFlags>,
+    /// The link is closed in order.
+    pub closes: Signal<In, Bit>,
+    /// With `Cause::Limit`: the link gets a rate of its own.
+    pub pins: Signal<In, Bit>,
     pub fresh_life: Signal<In, Life>,
     /// Our last ID acknowledged.
     pub retired_id: Signal<In, Id>,
@@ -30,26 +34,48 @@ impl Logic for UpdateSession {
         }
         if self.next_state.any.val() {
             self.updated.next.state = self.next_state.code.val();
+            self.updated.next.early = self.action.val().venture;
         }
 
         if self.action.val().heard || self.action.val().confirm {
             self.updated.next.unconfirmed = false;
             self.updated.next.strikes = 0.into();
         }
+        comment!("Only a peer whose link is up sends these.");
+        if self.request.val().cause == Cause::Frame
+            && self.frame.val().good
+            && self.facts.val().ours
+            && !self.frame.val().ticket
+            && (self.frame.val().opcode == Opcode::Ack
+                || self.frame.val().opcode == Opcode::Payload
+                || self.frame.val().opcode == Opcode::Close)
+        {
+            self.updated.next.exposed = false;
+        }
+        if self.request.val().cause == Cause::Limit {
+            self.updated.next.pinned = self.pins.val();
+        }
         if self.action.val().strike {
             self.updated.next.strikes = self.old.val().strikes + 1;
         }
         if self.action.val().start || self.action.val().follow {
             self.updated.next.life = self.fresh_life.val();
-            self.updated.next.extended = false;
+            self.updated.next.extended = self.action.val().venture;
+            self.updated.next.lazy_acks = false;
+            self.updated.next.parted = false;
+            self.updated.next.ticket = false;
+            self.updated.next.resumed = self.action.val().honour;
+            self.updated.next.exposed = self.action.val().honour;
             self.updated.next.learned = false;
             self.updated.next.answered = false;
             self.updated.next.strikes = 0.into();
-            self.updated.next.unconfirmed = self.action.val().follow;
+            self.updated.next.unconfirmed = self.action.val().follow && !self.action.val().honour;
         }
         if self.action.val().learn {
             self.updated.next.peer_life = self.frame.val().sender_life;
             self.updated.next.extended = self.frame.val().marked;
+            self.updated.next.lazy_acks = self.frame.val().lazy_acks;
+            self.updated.next.tickets = self.frame.val().tickets;
             self.updated.next.learned =
                 self.frame.val().opcode == Opcode::Open || !self.frame.val().tx_id_zero;
         }
@@ -86,6 +112,10 @@ impl Logic for UpdateSession {
                 self.updated.next.close_wanted = false;
                 self.updated.next.cleared = false;
             }
+        }
+        if self.closes.val() && self.old.val().up && self.old.val().extended {
+            self.updated.next.parted = true;
+            self.updated.next.ticket = self.old.val().tickets && !self.updated.val().exposed;
         }
         if self.action.val().abandon && self.old.val().up {
             self.updated.next.unconfirmed = true;

@@ -43,7 +43,7 @@ impl Logic for UpdateTimer {
             || (self.action.val().deliver && !self.facts.val().waiting);
 
         self.updated.next = self.old.val();
-        if self.request.val().fresh {
+        if self.request.val().fresh && !self.request.val().ticket {
             self.updated.next.base = self.settings.val().first_level;
         }
         if self.answered.val() {

@@ -7,7 +7,7 @@ mod verdict;
 use ttpgen_spec::states::{State, Trigger, cell};
 
 use crate::support::*;
-use scenes::{Stimulus, is_possible, needs_credits, past};
+use scenes::{Stimulus, is_possible, is_tested_elsewhere, past};
 use stage::{Past, Stage};
 use verdict::{Outcome, judge};
 
@@ -19,10 +19,9 @@ at_both_widths!(
 fn every_cell_does_what_the_table_says(trial: &mut Trial) -> Result<()> {
     let mut failures = Vec::new();
     for &state in State::ALL {
-        for &trigger in Trigger::ALL
-            .iter()
-            .filter(|&&trigger| cell(state, trigger).is_some() && !needs_credits(state, trigger))
-        {
+        for &trigger in Trigger::ALL.iter().filter(|&&trigger| {
+            cell(state, trigger).is_some() && !is_tested_elsewhere(state, trigger)
+        }) {
             let peers: Vec<_> = [false, true]
                 .into_iter()
                 .filter(|&extended| is_possible(state, trigger, extended))

@@ -26,12 +26,19 @@ pub struct Scene {
     pub triggers: Vec<Trigger>,
 }
 
-/// Whether only a link that waits for CBFC credit gets to this cell. The link layer's tests see to those.
-pub fn needs_credits(state: State, trigger: Trigger) -> bool {
+/// Whether the cell takes CBFC, lazy ACKs or a ticket. The tests of those features see to it.
+pub fn is_tested_elsewhere(state: State, trigger: Trigger) -> bool {
     use Trigger::*;
     matches!(
         (trigger, state),
-        (Starved, _) | (Probe | ProbeAnswer, State::CloseRecd)
+        (Starved, _)
+            | (Probe | ProbeAnswer, State::CloseRecd)
+            | (PayloadLazy | AckDue, _)
+            | (
+                Reopen | ReopenTimeout | EarlyData | OpenTicket | OpenTicketAgain,
+                _
+            )
+            | (TicketVoid | TicketRefused | Forfeit, _)
     )
 }
 
@@ -194,10 +201,7 @@ impl Stage {
             NackRepeat => (Opcode::Nack, 0, retired + 1),
             NackFull => (Opcode::NackFull, 0, last),
             NoLink | NoLinkEarly => (Opcode::NackNoLink, 0, retired + 1),
-            Abort | GiveUp | Open | Close | Evict | Data | Replay | Timeout | Room | Quiet
-            | KeepAlive | Probe | Starved => {
-                unreachable!("{trigger:?} is not a frame")
-            }
+            _ => unreachable!("{trigger:?} has no frame here"),
         };
         self.talk.frame(opcode, tx_id, rx_id)
     }

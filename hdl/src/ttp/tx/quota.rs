@@ -1,6 +1,6 @@
-use super::types::{Count, Vc, VcSet};
 use crate::build::{constant, several};
 use crate::prelude::*;
+use crate::ttp::types::{Count, Vc, VcSet};
 
 /// Shares a pool between VCs: each has a reserve of its own, and may borrow from the rest.
 ///
@@ -14,8 +14,7 @@ pub struct Quota {
     pub giver: Signal<In, Vc>,
     /// The VCs that may take one more.
     pub allowed: Signal<Out, VcSet>,
-    /// The VCs that hold more than their reserve.
-    pub borrowing: Signal<Out, VcSet>,
+
     /// How much each VC holds.
     pub held: Vec<Signal<Out, Count>>,
     used: Vec<Reg<Count>>,
@@ -55,7 +54,7 @@ impl Logic for Quota {
         }
 
         self.allowed.next = 0.into();
-        self.borrowing.next = 0.into();
+
         self.borrows.next = false;
         self.repays.next = false;
         for vc in 0..self.used.len() {
@@ -66,10 +65,7 @@ impl Logic for Quota {
                 vc,
                 self.used[vc].q.val() < self.reserve.val() || self.common.q.val().any(),
             );
-            self.borrowing.next = self
-                .borrowing
-                .val()
-                .replace_bit(vc, self.used[vc].q.val() > self.reserve.val());
+
             if self.takes.val().get_bit(vc) && !self.gives.val().get_bit(vc) {
                 self.used[vc].d.next = self.used[vc].q.val() + 1;
                 if self.used[vc].q.val() >= self.reserve.val() {

@@ -1,0 +1,160 @@
+use crate::build::{constant, several};
+use crate::prelude::*;
+use crate::stream::Address;
+use crate::ttp::sizes::Sizes;
+use crate::ttp::types::*;
+
+/// Whose an entry is. `node` lacks the low bits, which follow from the set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+struct Tag {
+    in_use: Bit,
+    node: Node,
+    vc: Vc,
+}
+
+/// The names of all links: a small RAM for each way, or a register if there is one set.
+///
+/// The first ways of a set are reserved for one VC each. A match is combinational, and a vacancy
+/// follows a cycle later. After reset it clears a set in each cycle.
+#[derive(Module, Default)]
+pub struct Ways {
+    pub clock: Signal<In, Domain>,
+    pub clearing: Signal<Out, Bit>,
+    /// Its `slot` gives the set.
+    pub sought: Signal<In, Request>,
+    /// That `slot` is in use.
+    pub listed: Signal<Out, Bit>,
+    /// An entry has its node and VC.
+    pub matched: Signal<Out, Bit>,
+    pub matching: Signal<Out, Slot>,
+    /// The request of the last cycle may have `vacant`. If not, that still gives the set.
+    pub has_vacancy: Signal<Out, Bit>,
+    pub vacant: Signal<Out, Slot>,
+    /// Gives `vacant` to the link `filled`.
+    pub fill: Signal<In, Bit>,
+    pub filled: Signal<In, Key>,
+    /// Never together with `fill`.
+    pub empty: Signal<In, Bit>,
+    pub emptied: Signal<In, Slot>,
+    registers: Vec<Reg<Tag>>,
+    rams: Vec<AsyncRam<Tag>>,
+    tag: Vec<Signal<Local, Tag>>,
+    uncleared: Reg<Slot>,
+    dirty: Reg<Bit>,
+    lowest_free: Reg<Slot>,
+    any_free: Reg<Bit>,
+    set: Signal<Local, Slot>,
+    target: Signal<Local, Slot>,
+    target_set: Signal<Local, Address>,
+    new_tag: Signal<Local, Tag>,
+    writes: Vec<Signal<Local, Bit>>,
+    /// For each way, the VCs that may have it.
+    open_to: Vec<Const<VcSet>>,
+    last_way: Const<Slot>,
+    set_shift: Const<Shift>,
+    set_bits: Const<Shift>,
+}
+
+impl Ways {
+    pub fn new(sizes: &Sizes) -> Self {
+        let (ways, set_bits) = (sizes.ways(), clog2(sizes.sets));
+        let (in_registers, in_rams) = if sizes.sets == 1 {
+            (ways, 0)
+        } else {
+            (0, ways)
+        };
+        let widths = Widths::from([("node", Node::BITS - set_bits)]);
+        let open_to = |way| match way / sizes.reserved_ways() {
+            vc if vc < sizes.vcs => 1usize << vc,
+            _ => 0xF,
+        };
+        Self {
+            registers: several(in_registers, |_| Reg::no_reset()),
+            rams: several(in_rams, |_| AsyncRam::new(sizes.sets).fit(&widths)),
+            tag: several(ways, |_| Signal::default()),
+            uncleared: Reg::reset_to((sizes.sets - 1).to_bits()).narrow(set_bits.max(1)),
+            dirty: Reg::reset_to(true),
+            lowest_free: Reg::no_reset().narrow(sizes.slot_bits()),
+            writes: several(ways, |_| Signal::default()),
+            open_to: several(ways, |way| constant(open_to(way))),
+            last_way: constant(ways - 1),
+            set_shift: sizes.set_shift(),
+            set_bits: constant(set_bits),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Ways {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, uncleared, dirty, lowest_free, any_free);
+        self.clearing.next = self.dirty.q.val();
+        self.target.next = self.emptied.val();
+        if self.fill.val() {
+            self.target.next = self.lowest_free.q.val();
+        }
+        self.target_set.next = bit_cast::<20, 10>(self.target.val() >> self.set_shift.val());
+        if self.dirty.q.val() {
+            self.target_set.next = bit_cast::<20, 10>(self.uncleared.q.val());
+            self.uncleared.d.next = self.uncleared.q.val() - 1;
+            self.dirty.d.next = self.uncleared.q.val().any();
+        }
+        self.new_tag.next.in_use = self.fill.val();
+        self.new_tag.next.node = self.filled.val().node >> self.set_bits.val();
+        self.new_tag.next.vc = self.filled.val().vc;
+        for way in 0..self.writes.len() {
+            self.writes[way].next = self.dirty.q.val()
+                || (self.fill.val()
+                    && (self.lowest_free.q.val() & self.last_way.val()).index() == way)
+                || (self.empty.val() && (self.emptied.val() & self.last_way.val()).index() == way);
+        }
+
+        self.set.next = self.sought.val().slot & !self.last_way.val();
+        for way in 0..self.registers.len() {
+            dff_setup!(self, clock, registers[way]);
+            if self.writes[way].val() {
+                self.registers[way].d.next = self.new_tag.val();
+            }
+            self.tag[way].next = self.registers[way].q.val();
+        }
+        for way in 0..self.rams.len() {
+            clock!(self, clock, rams[way]);
+            self.rams[way].write.next = self.writes[way].val();
+            self.rams[way].write_address.next = self.target_set.val();
+            self.rams[way].write_data.next = self.new_tag.val();
+            self.rams[way].read_address.next =
+                bit_cast::<20, 10>(self.set.val() >> self.set_shift.val());
+            self.tag[way].next = self.rams[way].read_data.val();
+        }
+
+        self.matching.next = self.set.val();
+        self.matched.next = false;
+        self.listed.next = false;
+        self.any_free.d.next = false;
+        self.lowest_free.d.next = self.set.val();
+        for way in 0..self.tag.len() {
+            if self.tag[way].val().in_use
+                && self.tag[way].val().node == self.sought.val().node >> self.set_bits.val()
+                && self.tag[way].val().vc == self.sought.val().vc
+            {
+                self.matching.next = self.matching.val() | bits::<10>(way as u64);
+                self.matched.next = true;
+            }
+            if (self.sought.val().slot & self.last_way.val()).index() == way {
+                self.listed.next = self.tag[way].val().in_use;
+            }
+            if !self.tag[self.tag.len() - 1 - way].val().in_use
+                && self.open_to[self.tag.len() - 1 - way]
+                    .val()
+                    .get_bit(self.sought.val().vc.index())
+            {
+                self.any_free.d.next = true;
+                self.lowest_free.d.next =
+                    self.set.val() | bits::<10>((self.tag.len() - 1 - way) as u64);
+            }
+        }
+        self.has_vacancy.next = self.any_free.q.val();
+        self.vacant.next = self.lowest_free.q.val();
+    }
+}

@@ -1,0 +1,154 @@
+//! Between the link table and the framer.
+
+mod share;
+mod strip;
+
+use share::Share;
+use strip::Strip;
+use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES};
+
+use crate::build::{constant, several};
+use crate::prelude::*;
+use crate::stream::{Address, Source};
+use crate::ttp::sizes::Sizes;
+use crate::ttp::types::*;
+
+/// Holds the next few payloads of each VC, and chooses between them at the last moment.
+///
+/// The lowest VC goes first among those that have not used their share of the round. When none of
+/// those waits, a new round begins. With strict priority, a share has no end. `source` may change
+/// until it is taken. Latency 1. Reset empties it.
+#[derive(Module, Default)]
+pub struct Runway {
+    pub clock: Signal<In, Domain>,
+    pub policy: Signal<In, Policy>,
+    pub work: Signal<In, Work>,
+    /// The payload that `work` sends.
+    pub header: Signal<In, Outgoing>,
+    pub new_piece: Signal<In, Piece>,
+    pub free: Signal<In, Bit>,
+    pub freed_cell: Signal<In, Cell>,
+    pub source: Source<Outgoing>,
+    /// Goes with `source`.
+    pub piece: Signal<Out, Piece>,
+    /// The VCs of which a payload left in the last cycle, sent or not.
+    pub left: Signal<Out, VcSet>,
+    /// The VCs that wait for one of a higher priority.
+    pub outranked: Signal<Out, VcSet>,
+    headers: AsyncRam<Outgoing>,
+    pieces: AsyncRam<Piece>,
+    strip: Vec<Strip>,
+    share: Vec<Share>,
+    /// What was taken in the last cycle.
+    cost: Reg<Bits<11>>,
+    charged: Reg<VcSet>,
+    renewing: Reg<Bit>,
+    yielding: Reg<VcSet>,
+    waiting: Signal<Local, VcSet>,
+    entitled: Signal<Local, VcSet>,
+    chosen: Signal<Local, VcSet>,
+    higher_waits: Signal<Local, Bit>,
+    behind: Signal<Local, VcSet>,
+    read_address: Signal<Local, Address>,
+    write_address: Signal<Local, Address>,
+    /// Where each VC's places start.
+    first_place: Vec<Const<Address>>,
+}
+
+impl Runway {
+    pub fn new(sizes: &Sizes) -> Self {
+        let never_set = [("opcode", 0), ("congested", 0), ("stamp", 0), ("thrice", 0)];
+        let (widths, places) = (sizes.widths().with(never_set), Strip::places(sizes));
+        Self {
+            headers: AsyncRam::new(sizes.vcs * places).fit(&widths),
+            pieces: AsyncRam::new(sizes.vcs * places).fit(&widths),
+            strip: several(sizes.vcs, |_| Strip::new(sizes)),
+            share: several(sizes.vcs, |_| Share::default()),
+            cost: Reg::no_reset(),
+            first_place: several(sizes.vcs, |vc| constant(vc * places)),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Runway {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(
+            self, clock, headers, pieces, cost, charged, renewing, yielding
+        );
+        self.waiting.next = 0.into();
+        self.entitled.next = 0.into();
+        self.left.next = 0.into();
+        self.write_address.next = 0.into();
+        self.higher_waits.next = false;
+        self.behind.next = 0.into();
+        for vc in 0..self.strip.len() {
+            clock!(self, clock, strip[vc], share[vc]);
+            self.strip[vc].push.next = self.work.val().send && self.work.val().vc.index() == vc;
+            self.strip[vc].slot.next = self.work.val().slot;
+            self.strip[vc].new_cell.next = self.new_piece.val().cell;
+            self.strip[vc].rewound.next = self.work.val().rewound;
+            self.strip[vc].free.next = self.free.val();
+            self.strip[vc].freed_cell.next = self.freed_cell.val();
+            if self.work.val().vc.index() == vc {
+                self.write_address.next = self.first_place[vc].val() | self.strip[vc].tail.val();
+            }
+            self.share[vc].weight.next = self.policy.val().weights.get_bits::<5>(5 * vc);
+            self.share[vc].charged.next = self.charged.q.val().get_bit(vc);
+            self.share[vc].cost.next = self.cost.q.val();
+            self.share[vc].renew.next = self.renewing.q.val();
+            self.left.next = self.left.val().replace_bit(vc, self.strip[vc].left.val());
+            self.waiting.next = self
+                .waiting
+                .val()
+                .replace_bit(vc, self.strip[vc].waiting.val());
+            self.entitled.next = self.entitled.val().replace_bit(
+                vc,
+                self.strip[vc].waiting.val() && !self.share[vc].used.val(),
+            );
+            self.behind.next = self
+                .behind
+                .val()
+                .replace_bit(vc, self.policy.val().strict && self.higher_waits.val());
+            self.higher_waits.next = self.higher_waits.val() || self.strip[vc].waiting.val();
+        }
+        self.yielding.d.next = self.behind.val();
+        self.outranked.next = self.yielding.q.val();
+
+        self.chosen.next = 0.into();
+        self.read_address.next = 0.into();
+        for vc in 0..self.strip.len() {
+            self.strip[vc].take.next = false;
+            if !self.chosen.val().any()
+                && (self.entitled.val().get_bit(vc)
+                    || (self.waiting.val().get_bit(vc) && !self.entitled.val().any()))
+            {
+                self.chosen.next = bits::<4>(1) << vc as u64;
+                self.read_address.next = self.first_place[vc].val() | self.strip[vc].head.val();
+                self.strip[vc].take.next = self.source.ready.val();
+            }
+        }
+        self.headers.write.next = self.work.val().send;
+        self.headers.write_address.next = self.write_address.val();
+        self.headers.write_data.next = self.header.val();
+        self.headers.read_address.next = self.read_address.val();
+        self.pieces.write.next = self.work.val().send;
+        self.pieces.write_address.next = self.write_address.val();
+        self.pieces.write_data.next = self.new_piece.val();
+        self.pieces.read_address.next = self.read_address.val();
+        self.source.valid.next = self.waiting.val().any();
+        self.source.data.next = self.headers.read_data.val();
+        self.source.data.next.opcode = Opcode::Payload;
+        self.piece.next = self.pieces.read_data.val();
+
+        self.cost.d.next = bit_cast::<11, 10>(self.piece.val().last_byte)
+            + (1 + HEADER_BYTES + FRAMING_BYTES) as u64;
+        self.charged.d.next = 0.into();
+        if self.source.ready.val() && !self.policy.val().strict {
+            self.charged.d.next = self.chosen.val();
+        }
+        self.renewing.d.next = self.policy.val().strict
+            || (self.source.ready.val() && self.source.valid.val() && !self.entitled.val().any());
+    }
+}
