@@ -104,3 +104,34 @@ fn measure(config: &Config, options: &Options, network: &mut Network) -> Result<
         seed: options.seed,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use ttpgen_spec::header::HEADER_BYTES;
+
+    use super::*;
+    use crate::wire::Verdict;
+
+    #[test]
+    fn a_payload_out_of_turn_ends_the_run() {
+        let config = Config::preset("10g").unwrap();
+        let mut options = Options::new(Pattern::Incast, &config);
+        options.nodes = 2;
+        let mut network = power_up(&config, &options).unwrap();
+        let mut first = None;
+        network.wire.set_tap(move |_, frame| {
+            if frame.len() == HEADER_BYTES + config.max_payload {
+                let first = first.get_or_insert_with(|| frame.clone());
+                frame[HEADER_BYTES..].copy_from_slice(&first[HEADER_BYTES..]);
+            }
+            Verdict::Pass
+        });
+        let error = measure(&config, &options, &mut network).unwrap_err();
+        assert!(
+            error
+                .to_string()
+                .starts_with("payload 1 from node 2 to node 1"),
+            "{error}"
+        );
+    }
+}
