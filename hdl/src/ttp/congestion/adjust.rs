@@ -8,8 +8,6 @@ const SCALE: u64 = FRACTION_BITS as u64;
 const STEP: u64 = 1 << (FRACTION_BITS - 1);
 /// The rounds for which congestion stops a window from doubling.
 const WARY_ROUNDS: u64 = 15;
-/// A new link starts with these strikes, so it finds out sooner that its path is long.
-const FIRST_STRIKES: u64 = 10;
 
 /// The second half of a visit: the rules of `docs/congestion.md`. Combinational.
 #[derive(Module, Default)]
@@ -19,7 +17,7 @@ pub struct Adjust {
     pub signs: Signal<In, Signs>,
     pub old: Signal<In, Course>,
     pub updated: Signal<Out, Course>,
-    /// The window, in whole payloads and at least one.
+    /// The window, in whole payloads.
     pub allowance: Signal<Out, Allowance>,
     queued: Signal<Local, Bit>,
     lost: Signal<Local, Bit>,
@@ -98,12 +96,14 @@ impl Logic for Adjust {
         }
         self.updated.next.far = self.relearns.val()
             || (self.signs.val().twice_target && !self.old.val().measured)
-            || (self.old.val().far && !self.signs.val().under_target);
-        if !self.old.val().measured {
-            self.updated.next.strikes = FIRST_STRIKES.into();
-        } else if self.strike.val() {
+            || self.signs.val().far;
+        comment!("A path as long as the target meets it now and then, which must not excuse it.");
+        if self.strike.val() {
             self.updated.next.strikes = self.old.val().strikes + 1;
-        } else if self.signs.val().timed && !self.signs.val().late {
+        } else if self.signs.val().timed
+            && !self.signs.val().late
+            && (self.signs.val().near || self.signs.val().far)
+        {
             self.updated.next.strikes = 0.into();
         }
     }

@@ -9,6 +9,19 @@ pub type Delay = Bits<17>;
 pub type Fixed = Bits<19>;
 pub const FRACTION_BITS: usize = 4;
 
+/// The settings, as the stages need them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Tuning {
+    pub target: Delay,
+    /// Half a tick less than the target, which rounding could hide.
+    pub floor: Delay,
+    /// A quarter more than the target.
+    pub ceiling: Delay,
+    pub adaptive: Bit,
+    pub fixed_window: Count,
+    pub first_window: Count,
+}
+
 /// One link's state. A new life starts with all zeros, and is then given its window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Course {
@@ -24,10 +37,10 @@ pub struct Course {
     pub lowest: Delay,
     /// The longest round trip that shows no queue.
     pub clear: Delay,
-    /// The path is too long for the target, so the link aims for `far_target`.
+    /// The path was found too long for the target.
     pub far: Bit,
     pub far_target: Delay,
-    /// Cuts for delay since the last round trip that was short enough.
+    /// Cuts for delay since the link was last seen to be able to meet its aim.
     pub strikes: Bits<4>,
     /// The last answer showed a queue.
     pub queued: Bit,
@@ -45,12 +58,15 @@ pub struct Signs {
     /// It is over the link's aim.
     pub late: Bit,
     pub very_late: Bit,
-    pub under_target: Bit,
     pub twice_target: Bit,
     /// What [`Course`]'s fields of these names become if it is the lowest.
     pub lowest: Delay,
     pub clear: Delay,
     pub far_target: Delay,
+    /// The link's lowest round trip is clearly under the target.
+    pub near: Bit,
+    /// It is not, and the link aims for `far_target`.
+    pub far: Bit,
     /// The link could use a larger window.
     pub wanting: Bit,
     pub round_ends: Bit,

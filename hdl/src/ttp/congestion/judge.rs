@@ -17,9 +17,7 @@ const SLACK_FRAMES: usize = 4;
 /// The first half of a visit: every wide comparison. Combinational.
 #[derive(Module, Default)]
 pub struct Judge {
-    pub target: Signal<In, Delay>,
-    /// A quarter more than the target.
-    pub ceiling: Signal<In, Delay>,
+    pub tuning: Signal<In, Tuning>,
     pub feedback: Signal<In, Feedback>,
     /// Payloads under way before the visit.
     pub flight: Signal<In, Count>,
@@ -48,6 +46,8 @@ impl Judge {
 impl Logic for Judge {
     #[hdl_gen]
     fn update(&mut self) {
+        self.signs.next.near = self.course.val().lowest < self.tuning.val().floor;
+        self.signs.next.far = self.course.val().far && !self.signs.val().near;
         self.timed.next = self.feedback.val().echo.any();
         self.comparable.next = self.timed.val() && self.course.val().measured;
         self.signs.next.timed = self.timed.val();
@@ -55,14 +55,13 @@ impl Logic for Judge {
             && (!self.course.val().measured || self.trip.val() < self.course.val().lowest);
         self.signs.next.queued = self.comparable.val() && self.trip.val() > self.course.val().clear;
         self.signs.next.late = self.comparable.val()
-            && self.trip.val() > self.target.val()
-            && (!self.course.val().far || self.trip.val() > self.course.val().far_target);
+            && self.trip.val() > self.tuning.val().target
+            && (!self.signs.val().far || self.trip.val() > self.course.val().far_target);
         self.signs.next.very_late = self.signs.val().late
-            && self.trip.val() > self.ceiling.val()
-            && (!self.course.val().far || (self.trip.val() >> 1) > self.course.val().lowest);
-        self.signs.next.under_target = self.timed.val() && self.trip.val() < self.target.val();
+            && self.trip.val() > self.tuning.val().ceiling
+            && (!self.signs.val().far || (self.trip.val() >> 1) > self.course.val().lowest);
         self.signs.next.twice_target =
-            self.timed.val() && (self.trip.val() >> 1) >= self.target.val();
+            self.timed.val() && (self.trip.val() >> 1) >= self.tuning.val().target;
 
         self.signs.next.lowest = self.trip.val();
         self.signs.next.clear = self.trip.val() + (self.trip.val() >> 4) + self.slack.val();

@@ -103,8 +103,7 @@ impl Logic for Governor {
         self.blank.next = self.judged.q.val().fresh || self.judged.q.val().begins;
         self.courses.access.next.stored = !self.blank.val();
         self.courses.access.next.forwarded = !self.blank.val() && self.course_forwarded.q.val();
-        self.judge.target.next = self.page.tuning.val().target;
-        self.judge.ceiling.next = self.page.tuning.val().ceiling;
+        self.judge.tuning.next = self.page.tuning.val();
         self.judge.feedback.next = self.judged.q.val();
         self.judge.flight.next = self.flight.q.val();
         self.judge.trip.next = self.stopwatch.trip.val();

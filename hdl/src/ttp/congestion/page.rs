@@ -15,17 +15,6 @@ register_file! {
     reads [link_window, link_round_trip]
 }
 
-/// The settings in the form that the other blocks need, a cycle after they are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
-pub struct Tuning {
-    pub target: Delay,
-    /// A quarter more than the target.
-    pub ceiling: Delay,
-    pub adaptive: Bit,
-    pub fixed_window: Count,
-    pub first_window: Count,
-}
-
 /// Congestion control's page. It shows a link by copying each visit to it, and `link_select`
 /// makes such a visit.
 ///
@@ -74,6 +63,7 @@ impl Logic for CongestionPage {
         self.tuning.next = self.settled.q.val();
         self.target.next = self.file.target_round_trip.val().get_bits::<17>(0) << 1;
         self.settled.d.next.target = self.target.val();
+        self.settled.d.next.floor = self.target.val() - 1;
         self.settled.d.next.ceiling = self.target.val() + (self.target.val() >> 2);
         self.settled.d.next.adaptive = self.file.adaptive_window.val().get_bit(0);
         self.settled.d.next.fixed_window = self.file.fixed_window.val().get_bits::<15>(0);

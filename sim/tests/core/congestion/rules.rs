@@ -146,11 +146,11 @@ fn a_long_path_aims_for_a_quarter_more_than_its_lowest_round_trip() {
 
 #[test]
 fn a_latecomer_keeps_to_the_target() {
-    for first in [15, 20, 40] {
+    for first in [14, 20, 40] {
         let link = Link::open(64, Some(first));
         link.0.visit(Visit {
             backlogged: false,
-            ..link.ack(Some(15))
+            ..link.ack(Some(14))
         });
         assert_eq!(link.0.visit(link.ack(Some(17))), 56, "{first}");
     }
@@ -158,13 +158,19 @@ fn a_latecomer_keeps_to_the_target() {
 
 #[test]
 fn a_round_trip_that_no_cut_shortens_becomes_the_lowest() {
-    for (first, trip, patience) in [(24, 24, 5..12), (5, 100, 15..32)] {
-        let link = Link::open(8, Some(first));
-        link.rounds(usize::from(first != trip), Some(first));
-        let windows = link.rounds(patience.end + 8, Some(trip));
-        assert!(
-            windows[patience.start] <= 3 && windows.last() > Some(&200),
-            "{windows:?}"
-        );
+    let link = Link::open(8, NEAR);
+    let windows = link.rounds(40, Some(100));
+    assert!(windows[15] == 1 && windows[39] > 200, "{windows:?}");
+}
+
+#[test]
+fn only_a_short_path_is_excused_by_the_round_trips_that_meet_the_target() {
+    for (lowest, recovers) in [(14, false), (15, true)] {
+        let link = Link::open(8, Some(lowest));
+        for _ in 0..30 {
+            link.rounds(2, Some(17));
+            link.rounds(1, Some(15));
+        }
+        assert_eq!(link.0.window(0) > 200, recovers, "{lowest}");
     }
 }
