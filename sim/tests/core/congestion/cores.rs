@@ -119,6 +119,6 @@ fn random_loss_costs_no_more_than_with_a_fixed_window() -> Result<()> {
         fixed > 2_000 && adaptive > fixed * 98 / 100,
         "{adaptive} against {fixed}"
     );
-    assert!((5..=16).contains(&window), "the window is {window}");
+    assert!((8..32).contains(&window), "the window is {window}");
     Ok(())
 }
