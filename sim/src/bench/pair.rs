@@ -17,7 +17,7 @@ pub(super) const SMALL_BYTES: usize = 64;
 /// Packets that fill the pipeline before the clock starts.
 const WARM_UP: u64 = 8;
 /// The round trips that an adaptive window is given to open.
-const OPENING_ROUND_TRIPS: u64 = 40;
+const OPENING_ROUND_TRIPS: u64 = 16;
 
 /// The cycles that a packet takes at the wire's limit.
 pub(super) fn ideal_cycles(config: &Config, size: usize) -> f64 {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use ttpgen_spec::config::{Config, Window};
+use ttpgen_spec::config::Config;
 
 use super::table::{FIRST_PEER, mirrored};
 use crate::bench::flow::Flow;
@@ -43,15 +43,10 @@ pub(super) fn near(config: &Config) -> Result<Vec<Row>> {
 
 pub(super) fn far(config: &Config) -> Result<Vec<Row>> {
     let mut pair = Pair::open(config, Duration::from_micros(FAR_ROUND_TRIP_US / 2))?;
-    let mut note = format!(
+    let note = format!(
         "{} bytes, {FAR_ROUND_TRIP_US} us round trip",
         config.max_payload
     );
-    if config.congestion_window == Window::Adaptive {
-        let target = FAR_ROUND_TRIP_US + config.congestion_target.as_micros() as u64;
-        pair.set("target_round_trip", target as u32)?;
-        note += &format!(", window aiming for {target} us");
-    }
     let reaches = config.estimate().round_trip_us > FAR_ROUND_TRIP_US as f64;
     let goal = NEARLY_ALL.filter(|_| reaches);
     let (one_way, both_ways) = (steady(&mut pair, 1)?, steady(&mut pair, 2)?);
