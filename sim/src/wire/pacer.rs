@@ -30,9 +30,11 @@ impl Pacer {
         }
     }
 
-    /// Whether the wire falls free during this cycle.
+    /// Whether the wire falls free during this cycle. Where a beat can last less than a cycle, as at
+    /// 100G, the MAC works ahead by the difference, or the wire would idle after it.
     pub fn is_ready(&self) -> bool {
-        self.backlog < self.cycle
+        let shortest_beat = (1 + FRAMING_BYTES) as u64 * self.byte;
+        self.backlog < self.cycle + self.cycle.saturating_sub(shortest_beat)
     }
 
     pub fn carry(&mut self, bytes: usize, ends_frame: bool) {
