@@ -7,6 +7,7 @@ use crate::support::*;
 at_both_widths!(the_contract_holds_through_any_mix_of_trouble);
 
 fn the_contract_holds_through_any_mix_of_trouble(trial: &mut Trial) -> Result<()> {
+    assert!(6 * trial.config.vcs > trial.config.max_links);
     storm(trial, 7)?;
     if trial.config.data_width == 64 {
         trial.config = smallest();
@@ -21,9 +22,9 @@ fn the_contract_holds_through_any_mix_of_trouble(trial: &mut Trial) -> Result<()
     Ok(())
 }
 
-fn storm(trial: &mut Trial, cores: usize) -> Result<()> {
+pub fn storm(trial: &mut Trial, cores: usize) -> Result<()> {
     let (vcs, shrink) = (trial.config.vcs, 1024 / trial.config.max_payload);
-    assert!((cores - 1) * vcs > trial.config.max_links);
+
     let mut rig = Rig::new(trial, cores)?;
     // Short enough for some cuts to outlast it.
     rig.lab.set_all("give_up", 4 * MAX_TIMEOUT)?;

@@ -19,6 +19,7 @@ mod peers;
 mod ports;
 mod protocol;
 mod restarts;
+mod scale;
 mod sizes;
 mod stalls;
 mod wide;

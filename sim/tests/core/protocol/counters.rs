@@ -215,14 +215,14 @@ mod frames_that_overrun_are_counted_and_dropped_whole {
     }
 
     fn overrun(trial: &mut Trial) -> Result<()> {
-        trial.config.max_payload = 64;
+        (trial.config.max_payload, trial.config.replay_buffer) = (64, 128 * 1024);
         let mut talk = Talk::open(trial)?;
-        (0..1000).for_each(|_| talk.send(PEER, [1]));
-        assert_eq!(talk.frames_during(800)?.len(), 1000);
+        (0..2000).for_each(|_| talk.send(PEER, [1]));
+        assert_eq!(talk.frames_during(1600)?.len(), 2000);
 
         // While all those cells are freed, another link's events pile up behind them.
         let other = Peer { node: 9, vc: 0 };
-        let mut frames = vec![talk.frame(Ack, 0, 1020)];
+        let mut frames = vec![talk.frame(Ack, 0, 2020)];
         frames.extend(
             [Open, Close]
                 .repeat(60)

@@ -87,8 +87,8 @@ fn other_addresses_hold_nothing(trial: &mut Trial) -> Result<()> {
     let before = read_all(&mut talk.lab)?;
     let near =
         registers::all().flat_map(|register| (2..16).map(move |bit| register.address ^ 1 << bit));
-    for address in
-        near.filter(|&address| registers::all().all(|register| register.address != address))
+    let listed = registers::of(&trial.config);
+    for address in near.filter(|&address| listed.iter().all(|register| register.address != address))
     {
         talk.lab.write_at(0, address, PEER.node)?;
         assert_eq!(talk.lab.read_at(0, address)?, 0, "{address:#x}");
