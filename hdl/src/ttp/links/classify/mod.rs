@@ -36,6 +36,7 @@ pub struct Classify {
     frames: ClassifyFrames,
     chores: ClassifyChores,
     tickets: Vec<Tickets>,
+    plain: Signal<Local, TriggerFlags>,
     nothing: Const<TriggerFlags>,
 }
 
@@ -67,16 +68,17 @@ impl Logic for Classify {
         self.leaving.next = self.chores.leaving.val();
         self.spent.next = self.chores.spent.val();
 
-        self.trigger.next = self.nothing.val();
+        self.plain.next = self.nothing.val();
         if !self.outbound.val().doomed {
             if self.request.val().cause == Cause::Frame {
                 if self.frame.val().good {
-                    self.trigger.next = self.frames.trigger.val();
+                    self.plain.next = self.frames.trigger.val();
                 }
             } else if self.request.val().found {
-                self.trigger.next = self.chores.trigger.val();
+                self.plain.next = self.chores.trigger.val();
             }
         }
+        self.trigger.next = self.plain.val();
         for only in 0..self.tickets.len() {
             self.tickets[only].heeded.next = self.request.val().cause == Cause::Frame
                 && self.frame.val().good
@@ -84,7 +86,7 @@ impl Logic for Classify {
             self.tickets[only].frame.next = self.frame.val();
             self.tickets[only].facts.next = self.facts.val();
             self.tickets[only].session.next = self.session.val();
-            self.tickets[only].plain.next = self.trigger.val();
+            self.tickets[only].plain.next = self.plain.val();
             self.trigger.next = self.tickets[only].trigger.val();
         }
     }
