@@ -1,6 +1,8 @@
 //! IPv4/UDP, against Tesla's module and against datagrams that are wrong.
 
+use std::cell::Cell;
 use std::fs;
+use std::rc::Rc;
 
 use ttpgen_sim::frame::Datagram;
 use ttpgen_sim::harness::read_capture;
@@ -16,6 +18,7 @@ over_udp!(
     a_replay_delivers_the_payloads_of_the_capture,
     each_wrong_datagram_is_dropped_and_counted_once,
     only_marked_payloads_are_ecn_capable,
+    only_a_mark_of_congestion_is_echoed,
 );
 with_everything!(
     the_checksum_is_right_for_any_addresses,
@@ -163,6 +166,26 @@ fn only_marked_payloads_are_ecn_capable(trial: &mut Trial) -> Result<()> {
         });
         rig.exchange(trial, 0, 1, 10);
         rig.finish_unbroken()?;
+    }
+    Ok(())
+}
+
+fn only_a_mark_of_congestion_is_echoed(trial: &mut Trial) -> Result<()> {
+    let mut rig = Rig::new(trial, 2)?;
+    for ecn in 0..=ECN_MASK {
+        let echoes = Rc::new(Cell::new(0));
+        let seen = echoes.clone();
+        rig.lab.wire.set_tap(move |_, bytes| {
+            seen.update(|sum| sum + (header::FLAGS.read(bytes) >> header::CONGESTED_BIT & 1));
+            if header::OPCODE.read(bytes) == Opcode::Payload as u64 {
+                TRAFFIC_CLASS.write(bytes, ecn);
+                seal(bytes);
+            }
+            Verdict::Pass
+        });
+        (0..10).for_each(|_| rig.send(0, 1, 0, 500));
+        rig.finish_unbroken()?;
+        assert_eq!(echoes.get(), 10 * u64::from(ecn == ECN_CONGESTED));
     }
     Ok(())
 }
