@@ -21,7 +21,8 @@ const ELSEWHERE: [&str; 4] = [
     "network.port=50420",
     "network.next_hop=02:aa:bb:cc:dd:ee",
 ];
-const WIDE: [&str; 3] = [
+const WIDE: [&str; 4] = [
+    "tickets=0",
     "max_links=16",
     "replay_buffer=128 KiB",
     "congestion.window=fixed",
