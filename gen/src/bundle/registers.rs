@@ -58,13 +58,43 @@ const PAGES: &[Page] = &[
     },
     Page {
         title: "MAC adapter counters",
-        about: "Counts since `rst`, modulo 2^32. The core without its adapter reads 0 from here on.",
+        about: "Counts since `rst`, modulo 2^32. The core without its adapter reads 0 here.",
         registers: ADAPTER_COUNTERS,
     },
     Page {
         title: "MAC adapter",
         about: "Why the core sees its MAC as down.",
         registers: ADAPTER_STATE,
+    },
+    Page {
+        title: "Scheduler",
+        about: "How the virtual channels share the wire.",
+        registers: SCHEDULER,
+    },
+    Page {
+        title: "Rate limits",
+        about: "Limits on single links, in bits of the wire per tick, which is Mb/s.",
+        registers: RATE_LIMITS,
+    },
+    Page {
+        title: "Congestion control",
+        about: "How the adaptive window behaves. Windows count payloads.",
+        registers: CONGESTION,
+    },
+    Page {
+        title: "Network counters",
+        about: "Counts since reset, modulo 2^32. Those of an option that is off stay 0.",
+        registers: NETWORK_COUNTERS,
+    },
+    Page {
+        title: "IPv4/UDP",
+        about: "The core's addresses, and where its datagrams go.",
+        registers: UDP_SETTINGS,
+    },
+    Page {
+        title: "VLAN",
+        about: "What goes into each frame's tag.",
+        registers: VLAN_SETTINGS,
     },
 ];
 
@@ -106,9 +136,19 @@ mod tests {
     #[test]
     fn the_reference_has_the_registers_of_its_top_and_no_others() {
         for (settings, first, last) in [
-            (&[][..], "0x0", "0x3"),
-            (&["link.llr=true"], "0x0", "0x5"),
-            (&["mac.adapter=true"], "0x0", "0x6"),
+            (&[][..], "0x0", "0xA"),
+            (&["link.llr=true"], "0x0", "0xA"),
+            (&["mac.adapter=true"], "0x0", "0xA"),
+            (
+                &["scheduler.rate_limits=true", "congestion.window=adaptive"],
+                "0x0",
+                "0xB",
+            ),
+            (
+                &["network.encapsulation=udp", "network.vlan=1"],
+                "0x0",
+                "0xC",
+            ),
             (&["link.llr=true", "top=link"], "0x4", "0x6"),
         ] {
             let config = Config::from_settings("10g", settings).unwrap();
