@@ -9,21 +9,25 @@ use crate::ttp::types::*;
 
 /// Writes the packets of all VCs into the replay buffer, and offers each piece to the link table.
 ///
-/// A VC keeps the write port only while it has beats, so one that pauses in mid-packet holds up no
-/// other, and it lends the port to the opening of another's piece, so a short packet passes a long
-/// one. A piece is offered in the cycle after its last beat. Reset drops the packets under way.
+/// The VCs that have beats take turns of 64 bytes at the write port, and the first turn of a piece
+/// interrupts any other, so a short packet never waits for a long one. A piece is offered in the cycle
+/// after its last beat. Reset drops the packets under way.
 #[derive(Module, Default)]
 pub struct Ingress<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub port: Vec<PacketsIn<W, K>>,
-    pub write: Signal<Out, Bit>,
+    /// A lower VC always goes first.
+pub strict: Signal<In, Bit>,
+pub write: Signal<Out, Bit>,
     pub write_address: Signal<Out, Address>,
     pub write_data: Signal<Out, Bits<W>>,
     /// The VCs that hold a cell for their next piece.
     pub stocked: Signal<Out, VcSet>,
     /// Those that will need one in the next cycle.
     pub needy: Signal<Out, VcSet>,
-    pub refill: Signal<In, VcSet>,
+    /// Those that have a beat for it.
+pub eager: Signal<Out, VcSet>,
+pub refill: Signal<In, VcSet>,
     pub refill_cell: Signal<In, Cell>,
     pub appends: Source<Append>,
     pub placement: Signal<In, Placement>,
@@ -43,11 +47,11 @@ pub struct Ingress<const W: usize, const K: usize> {
     offering: Reg<Bit>,
     last_offerer: Reg<Vc>,
     next_offerer: Rotation,
-    /// The beat written in the last cycle was of an opening, and its lane has kept the port.
-    opened: Reg<Bit>,
-    eager: Signal<Local, VcSet>,
+
+    
     opening: Signal<Local, VcSet>,
-    in_opening: Signal<Local, Bit>,
+    turn_ends: Signal<Local, Bit>,
+    interrupted: Signal<Local, Bit>,
     waiting: Signal<Local, VcSet>,
     offerer: Signal<Local, Vc>,
     beat: Signal<Local, Bits<W>>,
@@ -71,7 +75,8 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, writer, writing, offer, offering, last_offerer);
-        clock!(self, clock, address, data, opened);
+        clock!(self, clock, address, data);
+        self.turn_ends.next = false;
         self.opening.next = 0.into();
         self.needy.next = 0.into();
         self.eager.next = 0.into();
@@ -112,6 +117,9 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
                 .opening
                 .val()
                 .replace_bit(vc, self.lane[vc].eager.val() && self.lane[vc].opening.val());
+            if self.writer.q.val().index() == vc {
+                self.turn_ends.next = self.lane[vc].turn_ends.val();
+            }
             self.needy.next = self.needy.val().replace_bit(vc, self.lane[vc].needy.val());
             self.malformed.next = self.malformed.val() || self.lane[vc].malformed.val();
             self.starved.next = self.starved.val() || self.lane[vc].starved.val();
@@ -120,18 +128,21 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
         comment!("The write port.");
         self.writing.d.next = self.eager.val().get_bit(self.writer.q.val().index());
         self.next_writer.wanting.next = self.eager.val();
-        if self.opening.val().any() {
+        self.interrupted.next = (self.opening.val() & !(bits::<4>(1) << self.writer.q.val())).any();
+        if self.interrupted.val() {
             self.next_writer.wanting.next = self.opening.val();
         }
         self.next_writer.current.next = self.writer.q.val();
-        self.in_opening.next = self.opening.val().get_bit(self.writer.q.val().index());
-        self.opened.d.next = self.in_opening.val();
-        if !self.in_opening.val()
-            && (!self.writing.d.val() || self.opening.val().any() || self.opened.q.val())
+        if !self.writing.d.val()
+            || self.turn_ends.val()
+            || (self.interrupted.val() && !self.opening.val().get_bit(self.writer.q.val().index()))
         {
             self.writer.d.next = self.next_writer.chosen.val();
         }
-        self.address.d.next = self.lane[0].address.val();
+        for vc in 0..self.lane.len() {
+if self.strict.val() && self.eager.val().get_bit(self.lane.len() - 1 - vc) { self.writer.d.next = bits::<2>((self.lane.len() - 1 - vc) as u64); }
+}
+self.address.d.next = self.lane[0].address.val();
         self.beat.next = self.port[0].tdata.val();
         self.low_keep.next = self.port[0].tkeep.val().get_bits::<4>(0);
         for vc in 1..self.lane.len() {

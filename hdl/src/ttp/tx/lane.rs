@@ -5,8 +5,8 @@ use crate::stream::{Address, KeepTop, PacketsIn};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
-/// So much of a piece may interrupt a longer one at the write port.
-const OPENING_BYTES: usize = 64;
+/// The lanes take turns of this size at the write port.
+const TURN_BYTES: usize = 64;
 
 /// Cuts one VC's packets into pieces, and keeps each until the link table has taken it.
 ///
@@ -27,8 +27,9 @@ pub struct Lane<const W: usize, const K: usize> {
     pub at_rest: Signal<Out, Bit>,
     /// The lane has a beat for the write port.
     pub eager: Signal<Out, Bit>,
-    /// That beat is among the first of its piece.
+    /// That beat is in the first turn of its piece, and it is the last of a turn.
     pub opening: Signal<Out, Bit>,
+    pub turn_ends: Signal<Out, Bit>,
     /// Where that beat goes.
     pub address: Signal<Out, Address>,
     /// The lane holds a cell for its next piece.
@@ -67,7 +68,7 @@ pub struct Lane<const W: usize, const K: usize> {
     open: Signal<Local, Bit>,
     takes: Signal<Local, Bit>,
     spoiled: Signal<Local, Bit>,
-    opening_words: Const<LastByte>,
+    turn_mask: Const<LastByte>,
     last_word: Const<LastByte>,
     beat_shift: Const<Shift>,
     cell_shift: Const<Shift>,
@@ -80,7 +81,7 @@ impl<const W: usize, const K: usize> Lane<W, K> {
             word: Reg::default().narrow(clog2(sizes.cell_words)),
             node: Reg::no_reset(),
             outbox: Outbox::new(sizes),
-            opening_words: constant(OPENING_BYTES / sizes.beat_bytes),
+            turn_mask: constant(TURN_BYTES / sizes.beat_bytes - 1),
             last_word: constant(sizes.piece_words - 1),
             beat_shift: sizes.beat_shift(),
             cell_shift: sizes.cell_shift(),
@@ -97,7 +98,8 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         );
         clock!(self, clock, outbox, same_node, resting);
         self.stocked.next = self.has_cell.q.val();
-        self.opening.next = self.word.q.val() < self.opening_words.val();
+        self.opening.next = !(self.word.q.val() & !self.turn_mask.val()).any();
+        self.turn_ends.next = self.word.q.val() & self.turn_mask.val() == self.turn_mask.val();
         self.mid_packet.next = self.started.q.val();
         self.address.next = (bit_cast::<20, 14>(self.home.q.val()) << self.cell_shift.val())
             | bit_cast::<20, 10>(self.word.q.val());

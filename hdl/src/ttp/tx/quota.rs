@@ -15,7 +15,9 @@ pub struct Quota {
     /// The VCs that may take one more.
     pub allowed: Signal<Out, VcSet>,
 
-    /// How much each VC holds.
+    /// Fewer than eight are left of the common part.
+pub scarce: Signal<Out, Bit>,
+/// How much each VC holds.
     pub held: Vec<Signal<Out, Count>>,
     used: Vec<Reg<Count>>,
     /// What is left of the common part.
@@ -44,7 +46,8 @@ impl Logic for Quota {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, common);
-        self.takes.next = 0.into();
+        self.scarce.next = !(self.common.q.val() >> 3).any();
+self.takes.next = 0.into();
         self.gives.next = 0.into();
         if self.take.val() {
             self.takes.next = bits::<4>(1) << self.taker.val();

@@ -1,5 +1,7 @@
 //! Who gets the wire.
 
+use ttpgen_spec::config::Window;
+
 use super::crowd::{Crowd, Link};
 use super::watch::{Watch, real_time};
 use crate::support::*;
@@ -75,6 +77,10 @@ fn vcs_share_the_wire_by_weight_whatever_their_sizes(trial: &mut Trial) -> Resul
 
 fn priority_is_strict_and_starves_no_link_to_death(trial: &mut Trial) -> Result<()> {
     let mut crowd = Crowd::new(trial)?;
+    if trial.config.congestion_window == Window::Adaptive {
+        // The short tick would make every round trip look long.
+        crowd.lab.write(0, "adaptive_window", 0)?;
+    }
     let give_up = 4 * MAX_TIMEOUT + trial.config.max_links as u64;
     crowd.lab.write(0, "strict_priority", 1)?;
     crowd.lab.write(0, "give_up", give_up as u32)?;
@@ -200,6 +206,8 @@ fn a_rate_outlasts_its_link(trial: &mut Trial) -> Result<()> {
     crowd.run(4 * MAX_TIMEOUT * TICK)?;
     assert_eq!(crowd.closed, [PEER]);
     real_time(trial, &mut crowd.lab)?;
+    // The first run empties the bucket.
+    rates(trial, &mut crowd, [(link, 1024)])?;
     let [rate] = rates(trial, &mut crowd, [(link, 1024)])?;
     ensure!(
         (rate / f64::from(due) - 1.0).abs() < 0.05,

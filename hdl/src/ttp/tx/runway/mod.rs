@@ -33,7 +33,7 @@ pub struct Runway {
     pub piece: Signal<Out, Piece>,
     /// The VCs of which a payload left in the last cycle, sent or not.
     pub left: Signal<Out, VcSet>,
-    /// The VCs that wait for one of a higher priority.
+    /// The VCs that wait for one of a higher priority, or did when the framer last took a frame.
     pub outranked: Signal<Out, VcSet>,
     headers: AsyncRam<Outgoing>,
     pieces: AsyncRam<Piece>,
@@ -107,10 +107,12 @@ impl Logic for Runway {
                 vc,
                 self.strip[vc].waiting.val() && !self.share[vc].used.val(),
             );
-            self.behind.next = self
-                .behind
-                .val()
-                .replace_bit(vc, self.policy.val().strict && self.higher_waits.val());
+            self.behind.next = self.behind.val().replace_bit(
+                vc,
+                self.policy.val().strict
+                    && (self.higher_waits.val()
+                        || (self.yielding.q.val().get_bit(vc) && !self.source.ready.val())),
+            );
             self.higher_waits.next = self.higher_waits.val() || self.strip[vc].waiting.val();
         }
         self.yielding.d.next = self.behind.val();
