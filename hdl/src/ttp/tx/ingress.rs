@@ -17,8 +17,8 @@ pub struct Ingress<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub port: Vec<PacketsIn<W, K>>,
     /// A lower VC always goes first.
-pub strict: Signal<In, Bit>,
-pub write: Signal<Out, Bit>,
+    pub strict: Signal<In, Bit>,
+    pub write: Signal<Out, Bit>,
     pub write_address: Signal<Out, Address>,
     pub write_data: Signal<Out, Bits<W>>,
     /// The VCs that hold a cell for their next piece.
@@ -26,8 +26,8 @@ pub write: Signal<Out, Bit>,
     /// Those that will need one in the next cycle.
     pub needy: Signal<Out, VcSet>,
     /// Those that have a beat for it.
-pub eager: Signal<Out, VcSet>,
-pub refill: Signal<In, VcSet>,
+    pub eager: Signal<Out, VcSet>,
+    pub refill: Signal<In, VcSet>,
     pub refill_cell: Signal<In, Cell>,
     pub appends: Source<Append>,
     pub placement: Signal<In, Placement>,
@@ -48,7 +48,6 @@ pub refill: Signal<In, VcSet>,
     last_offerer: Reg<Vc>,
     next_offerer: Rotation,
 
-    
     opening: Signal<Local, VcSet>,
     turn_ends: Signal<Local, Bit>,
     interrupted: Signal<Local, Bit>,
@@ -140,9 +139,11 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
             self.writer.d.next = self.next_writer.chosen.val();
         }
         for vc in 0..self.lane.len() {
-if self.strict.val() && self.eager.val().get_bit(self.lane.len() - 1 - vc) { self.writer.d.next = bits::<2>((self.lane.len() - 1 - vc) as u64); }
-}
-self.address.d.next = self.lane[0].address.val();
+            if self.strict.val() && self.eager.val().get_bit(self.lane.len() - 1 - vc) {
+                self.writer.d.next = bits::<2>((self.lane.len() - 1 - vc) as u64);
+            }
+        }
+        self.address.d.next = self.lane[0].address.val();
         self.beat.next = self.port[0].tdata.val();
         self.low_keep.next = self.port[0].tkeep.val().get_bits::<4>(0);
         for vc in 1..self.lane.len() {

@@ -124,7 +124,7 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         }
         Source::<Append>::link(&mut self.appends, &mut self.ingress.appends);
         self.ingress.strict.next = self.policy.val().strict;
-self.ingress.placement.next = self.placement.val();
+        self.ingress.placement.next = self.placement.val();
         self.ingress.refill.next = self.pool.refill.val();
         self.ingress.refill_cell.next = self.pool.refill_cell.val();
         self.idle.next = self.pool.empty.val() & !self.ingress.mid_packet.val();
@@ -139,7 +139,7 @@ self.ingress.placement.next = self.placement.val();
         self.pool.stocked.next = self.ingress.stocked.val();
         self.pool.needy.next = self.ingress.needy.val();
         self.pool.writing.next = self.ingress.eager.val();
-self.pool.free.next = self.chains.free.val();
+        self.pool.free.next = self.chains.free.val();
         self.pool.freed_cell.next = self.chains.freed_cell.val();
         self.pool.freed_vc.next = self.chains.notice.val().vc;
         self.pool.reading.next = self.framer.reading.val();

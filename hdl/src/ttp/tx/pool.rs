@@ -23,8 +23,8 @@ pub struct Pool {
     /// Those that will need one in the next cycle.
     pub needy: Signal<In, VcSet>,
     /// Those that are filling a cell.
-pub writing: Signal<In, VcSet>,
-pub refill: Signal<Out, VcSet>,
+    pub writing: Signal<In, VcSet>,
+    pub refill: Signal<Out, VcSet>,
     pub refill_cell: Signal<Out, Cell>,
     pub free: Signal<In, Bit>,
     pub freed_cell: Signal<In, Cell>,
@@ -45,7 +45,7 @@ pub refill: Signal<Out, VcSet>,
     /// For each VC, those that held fewer cells a cycle ago, or as many and have a lower number.
     poorer: Vec<Reg<VcSet>>,
     ahead: Signal<Local, VcSet>,
-yielding: Signal<Local, VcSet>,
+    yielding: Signal<Local, VcSet>,
     cells: Const<Count>,
 }
 
@@ -80,7 +80,7 @@ impl Logic for Pool {
         self.refill_cell.next = self.spare.q.val();
         self.quota.taker.next = 0.into();
         self.empty.next = 0.into();
-self.yielding.next = 0.into();
+        self.yielding.next = 0.into();
         for vc in 0..self.quota.held.len() {
             clock!(self, clock, poorer[vc]);
             self.ahead.next = 0.into();
@@ -98,8 +98,11 @@ self.yielding.next = 0.into();
                 }
             }
             self.poorer[vc].d.next = self.ahead.val();
-comment!("The last cells are kept for a poorer VC that is about to ask.");
-self.yielding.next = self.yielding.val().replace_bit(vc, self.quota.scarce.val() && (self.poorer[vc].q.val() & self.writing.val()).any());
+            comment!("The last cells are kept for a poorer VC that is about to ask.");
+            self.yielding.next = self.yielding.val().replace_bit(
+                vc,
+                self.quota.scarce.val() && (self.poorer[vc].q.val() & self.writing.val()).any(),
+            );
             if self.has_spare.q.val()
                 && self.asking.q.val().get_bit(vc)
                 && !(self.asking.q.val() & self.poorer[vc].q.val()).any()

@@ -16,8 +16,8 @@ pub struct Quota {
     pub allowed: Signal<Out, VcSet>,
 
     /// Fewer than eight are left of the common part.
-pub scarce: Signal<Out, Bit>,
-/// How much each VC holds.
+    pub scarce: Signal<Out, Bit>,
+    /// How much each VC holds.
     pub held: Vec<Signal<Out, Count>>,
     used: Vec<Reg<Count>>,
     /// What is left of the common part.
@@ -47,7 +47,7 @@ impl Logic for Quota {
     fn update(&mut self) {
         dff_setup!(self, clock, common);
         self.scarce.next = !(self.common.q.val() >> 3).any();
-self.takes.next = 0.into();
+        self.takes.next = 0.into();
         self.gives.next = 0.into();
         if self.take.val() {
             self.takes.next = bits::<4>(1) << self.taker.val();

@@ -181,8 +181,9 @@ fn a_link_keeps_to_its_rate_and_slows_no_other(trial: &mut Trial) -> Result<()> 
         crowd.lab.write(0, "common_rate", common)?;
         let shares = rates(trial, &mut crowd, flows)?.map(|rate| rate / f64::from(line));
         for (share, due) in shares.into_iter().zip([0.1, 0.25, third]) {
+            // A limited link sends once for each round of the timer scan, which blurs both ends of the run.
             ensure!(
-                (share / due - 1.0).abs() < 0.05,
+                (share / due - 1.0).abs() < 0.07,
                 "the shares were {shares:?}"
             );
         }
