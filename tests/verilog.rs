@@ -89,6 +89,25 @@ fn the_network_options_are_clean_alone_and_together() {
 }
 
 #[test]
+fn the_widest_tops_are_clean_at_their_smallest() {
+    let least = "--set vcs=1 --set max_links=4 --set max_payload=64 --set replay_buffer=8KiB \
+                 --set receive_buffer=4KiB";
+    let both = "--set link.llr=true --set link.cbfc=true";
+    for width in [256, 512] {
+        let adapter = format!("--set mac.adapter=true --set mac.width={width}");
+        is_clean(
+            &format!("--set data_width={width} {least} {both} {adapter}"),
+            "ttp_endpoint",
+        );
+        let alone = "--set top=link --set link.vcs=1 --set link.max_frame=64";
+        is_clean(
+            &format!("--set data_width={width} {both} {alone}"),
+            "ttp_link",
+        );
+    }
+}
+
+#[test]
 fn the_smallest_core_is_clean() {
     is_clean(
         "--set vcs=1 --set max_links=4 --set max_payload=64 --set replay_buffer=8KiB \

@@ -56,6 +56,8 @@ fn endpoint_with_vcs<const VCS: usize>(config: &Config) -> Box<dyn Block> {
         (64, 64) => boxed(|| Endpoint::<64, 8, VCS, 64, 8>::new(config)),
         (128, 8) => boxed(|| Endpoint::<128, 16, VCS, 8, 1>::new(config)),
         (128, 64) => boxed(|| Endpoint::<128, 16, VCS, 64, 8>::new(config)),
+        (256, 256) => boxed(|| Endpoint::<256, 32, VCS, 256, 32>::new(config)),
+        (512, 512) => boxed(|| Endpoint::<512, 64, VCS, 512, 64>::new(config)),
         other => unreachable!("a configuration cannot have the widths {other:?}"),
     }
 }
@@ -67,6 +69,7 @@ pub fn adapter(config: &Config) -> Box<dyn Block> {
         (64, 64) => boxed(|| MacAdapter::<64, 8, 64, 8>::new(config)),
         (128, 8) => boxed(|| MacAdapter::<128, 16, 8, 1>::new(config)),
         (128, 64) => boxed(|| MacAdapter::<128, 16, 64, 8>::new(config)),
+        (512, 512) => boxed(|| MacAdapter::<512, 64, 512, 64>::new(config)),
         other => unreachable!("a configuration cannot have the widths {other:?}"),
     }
 }
@@ -75,6 +78,8 @@ fn link(config: &Config) -> Box<dyn Block> {
     match (config.link_carrier, config.data_width) {
         (Carrier::Framed, 64) => boxed(|| FramedLink::<64, 8>::new(config)),
         (Carrier::Framed, 128) => boxed(|| FramedLink::<128, 16>::new(config)),
+        (Carrier::Framed, 256) => boxed(|| FramedLink::<256, 32>::new(config)),
+        (Carrier::Framed, 512) => boxed(|| FramedLink::<512, 64>::new(config)),
         (Carrier::Ue, 64) => boxed(|| UeLink::new(config)),
         other => unreachable!("a configuration cannot have {other:?}"),
     }

@@ -3,9 +3,16 @@
 use crate::config::Config;
 
 /// The queue towards the MAC. It is short, because every acknowledgement waits in it too.
-pub const TX_QUEUE_BYTES: usize = 2048;
+pub const fn tx_queue_bytes(data_width: usize) -> usize {
+    // A wide core fills more of it in the time that a pointer takes to cross.
+    if data_width > 128 { 4096 } else { 2048 }
+}
+
 /// The queue from the MAC.
-pub const RX_QUEUE_BYTES: usize = 4096;
+pub const fn rx_queue_bytes(data_width: usize) -> usize {
+    2 * tx_queue_bytes(data_width)
+}
+
 /// The longest frame that passes, without its FCS.
 pub const LONGEST_FRAME_BYTES: usize = 1536;
 /// The most cycles, of the core's clock and of the MAC's, that a frame spends outside the queues
@@ -27,6 +34,6 @@ pub(crate) fn delay_bytes(config: &Config, slot: usize) -> usize {
     }
     let transit = |hz: u64| (TRANSIT_CYCLES * config.line_rate_bps).div_ceil(8 * hz) as usize;
     // The gaps between the shortest frames add a third.
-    let queued = TX_QUEUE_BYTES * 4 / 3;
+    let queued = tx_queue_bytes(config.data_width) * 4 / 3;
     queued + slot + transit(config.clock_hz) + transit(config.mac_clock_hz)
 }

@@ -1,4 +1,4 @@
-use ttpgen_spec::adapter::RX_QUEUE_BYTES;
+use ttpgen_spec::adapter::rx_queue_bytes;
 
 use super::packer::Packer;
 use super::page::AdapterCounts;
@@ -45,8 +45,8 @@ impl<const W: usize, const K: usize, const MW: usize, const MK: usize> Inbound<W
         let drops = || Reg::no_reset().fit(&Widths::from([("place", 0)]));
         Self {
             packer: Packer::new(),
-            rx_queue: FrameQueue::new(RX_QUEUE_BYTES),
-            rx_exchange: Exchange::new(&place_widths::<K>(RX_QUEUE_BYTES), patience),
+            rx_queue: FrameQueue::new(rx_queue_bytes(W)),
+            rx_exchange: Exchange::new(&place_widths::<K>(rx_queue_bytes(W)), patience),
             dropped: drops(),
             counted: drops(),
             ..Self::default()

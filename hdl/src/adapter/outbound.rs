@@ -1,4 +1,4 @@
-use ttpgen_spec::adapter::TX_QUEUE_BYTES;
+use ttpgen_spec::adapter::tx_queue_bytes;
 
 use super::page::AdapterCounts;
 use super::queue::{FrameQueue, Progress, place_widths};
@@ -29,8 +29,8 @@ pub struct Outbound<const W: usize, const K: usize, const MW: usize, const MK: u
 impl<const W: usize, const K: usize, const MW: usize, const MK: usize> Outbound<W, K, MW, MK> {
     pub fn new(patience: usize) -> Self {
         Self {
-            tx_queue: FrameQueue::new(TX_QUEUE_BYTES),
-            tx_exchange: Exchange::new(&place_widths::<K>(TX_QUEUE_BYTES), patience),
+            tx_queue: FrameQueue::new(tx_queue_bytes(W)),
+            tx_exchange: Exchange::new(&place_widths::<K>(tx_queue_bytes(W)), patience),
             slicer: Slicer::new(),
             ..Self::default()
         }

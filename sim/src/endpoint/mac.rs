@@ -9,7 +9,7 @@ use ttpgen_spec::config::Config;
 
 use ttpgen_spec::header::FRAMING_BYTES;
 
-use crate::model::{Part, Port};
+use crate::model::{Part, Port, WIDEST_PORT};
 
 /// How the MACs are clocked, and how far apart they are.
 #[derive(Clone, Copy, Debug)]
@@ -20,13 +20,22 @@ pub struct MacTiming {
     pub rest_every: Option<u64>,
     /// From one MAC's input to the other's output.
     pub delay: Duration,
+    /// What the wire carries in a cycle in which they do not rest.
+    bytes_per_cycle: f64,
 }
 
 impl MacTiming {
-    /// MACs that run at the line rate, and never rest.
+    /// MACs that run at the line rate, and never rest. A wide one, which leaves much of a last
+    /// beat empty, runs at `mac.clock` instead.
     pub fn steady(config: &Config, delay: Duration) -> Self {
+        let bytes_per_second = config.line_rate_bps as f64 / 8.0;
+        let hz = match config.mac_width {
+            ..=64 => config.line_rate_bps as f64 / config.mac_width as f64,
+            _ => config.mac_clock_hz as f64,
+        };
         Self {
-            hz: config.line_rate_bps as f64 / config.mac_width as f64,
+            hz,
+            bytes_per_cycle: bytes_per_second / hz,
             rest_every: None,
             delay,
         }
@@ -42,8 +51,8 @@ impl MacTiming {
     }
 }
 
-/// `tdata`, `tkeep`, `tlast` and `tuser`.
-type Beat = [u128; 4];
+/// `tdata`, then `tkeep`, `tlast` and `tuser`.
+type Beat = ([u8; WIDEST_PORT], [u128; 3]);
 
 pub(super) struct Lane {
     pub bytes: u64,
@@ -55,8 +64,8 @@ pub(super) struct Lane {
     received_valid: Port,
     in_flight: VecDeque<(u64, Beat)>,
     mid_frame: bool,
-    /// Bytes of framing that the wire has yet to carry.
-    owed: usize,
+    /// Bytes that the wire has yet to carry, after this cycle. It is negative if there is room.
+    owed: f64,
     cycle: u64,
     timing: MacTiming,
     rng: Rng,
@@ -76,7 +85,7 @@ impl Lane {
             received_valid: received("tvalid"),
             in_flight: VecDeque::new(),
             mid_frame: false,
-            owed: 0,
+            owed: 0.0,
             cycle: 0,
             timing,
             rng,
@@ -92,17 +101,15 @@ impl Lane {
         if !(is_offered && self.ready.is_high()) {
             return Ok(());
         }
-        let [data, keep, last] = self.sent.each_ref().map(Port::get);
+        let (data, keep, last) = (self.sent[0].lanes(), self.sent[1].get(), self.sent[2].get());
         let used = keep.count_ones() as usize;
         self.mid_frame = last == 0;
-        self.bytes += used as u64;
-        if !self.mid_frame {
-            self.owed += FRAMING_BYTES + used - self.width();
-            self.bytes += FRAMING_BYTES as u64;
-        }
+        let on_wire = used + if self.mid_frame { 0 } else { FRAMING_BYTES };
+        self.bytes += on_wire as u64;
+        self.owed += on_wire as f64;
         let is_bad = !self.mid_frame && self.rng.f64() < self.corruption;
         let due_ps = now_ps + 1000 * self.timing.delay.as_nanos() as u64;
-        (self.in_flight).push_back((due_ps, [data, keep, last, is_bad.into()]));
+        (self.in_flight).push_back((due_ps, (data, [keep, last, is_bad.into()])));
         Ok(())
     }
 
@@ -110,22 +117,18 @@ impl Lane {
         self.cycle += 1;
         let rests =
             (self.timing.rest_every).is_some_and(|period| self.cycle.is_multiple_of(period));
-        let is_framing = self.owed >= self.width();
-        self.ready.drive(!rests && !is_framing);
-        if is_framing && !rests {
-            self.owed -= self.width();
+        if !rests {
+            self.owed = self.owed.max(0.0) - self.timing.bytes_per_cycle;
         }
+        self.ready.drive(!rests && self.owed < 0.0);
     }
 
     pub fn drive_receiver(&mut self, now_ps: u64) {
         let arrival = self.in_flight.pop_front_if(|(due_ps, _)| *due_ps <= now_ps);
         self.received_valid.drive(arrival.is_some());
-        if let Some((_, beat)) = arrival {
-            (self.received.iter().zip(beat)).for_each(|(port, value)| port.set(value));
+        if let Some((_, (data, others))) = arrival {
+            self.received[0].set_lanes(&data);
+            (self.received[1..].iter().zip(others)).for_each(|(port, value)| port.set(value));
         }
-    }
-
-    fn width(&self) -> usize {
-        self.sent[0].bytes()
     }
 }

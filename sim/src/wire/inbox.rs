@@ -36,7 +36,7 @@ pub(super) struct Inbox {
     queue: VecDeque<Arrival>,
     /// The frame that is arriving, and how much of it has.
     current: Option<(Arrival, usize)>,
-    pacer: Pacer,
+    pub pacer: Pacer,
     width: usize,
 }
 

@@ -165,6 +165,11 @@ impl Wire {
         }
     }
 
+    /// From now on, frames reach a core as fast as its port can carry them, with no gap.
+    pub fn unpace(&mut self, core: usize) {
+        self.cables[core].inbox.pacer.release();
+    }
+
     /// Whether no frame is under way.
     pub fn is_idle(&self) -> bool {
         (self.cables.iter()).all(|cable| cable.sending.is_none() && cable.inbox.is_empty())

@@ -30,6 +30,11 @@ impl Pacer {
         }
     }
 
+    /// From now on, bytes take no time.
+    pub fn release(&mut self) {
+        self.byte = 0;
+    }
+
     /// Whether the wire falls free during this cycle. Where a beat can last less than a cycle, as at
     /// 100G, the MAC works ahead by the difference, or the wire would idle after it.
     pub fn is_ready(&self) -> bool {

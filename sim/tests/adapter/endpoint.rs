@@ -41,6 +41,46 @@ fn packets_cross_both_ways_with_no_loss_behind_a_gearbox() -> anyhow::Result<()>
     Ok(())
 }
 
+/// The adapter hands the core its frames with no gap, those of the link layer too.
+#[test]
+#[ignore = "slow: make test-slow"]
+fn a_100g_mac_is_kept_busy_both_ways() -> anyhow::Result<()> {
+    for (width, clock) in [(256, "450 MHz"), (512, "322.265625 MHz")] {
+        let settings = format!(
+            "data_width={width},mac.width={width},clock={clock},mac.clock={clock},vcs=1,\
+             line_rate=100 Gb/s,mac.adapter=true,link.llr=true,link.cbfc=true"
+        );
+        let config = Config::from_settings("10g", &settings.split(',').collect::<Vec<_>>())?;
+        let timing = MacTiming::steady(&config, Duration::from_nanos(300));
+        let mut endpoints = Endpoints::new(&config, timing, 4)?;
+        endpoints.stream(2, &sizes(2_000), |_, _| ())?;
+        let mut marks = Vec::new();
+        endpoints.stream(2, &[1024; 400], |ends, _| {
+            marks.push((ends.now_ps() as f64, ends.wire_bytes(0) as f64));
+        })?;
+        let (start, end) = (marks[100], marks[300]);
+        let gigabits = 8e3 * (end.1 - start.1) / (end.0 - start.0);
+        assert!(
+            (99.0..101.0).contains(&gigabits),
+            "{width} bits: {gigabits} Gb/s"
+        );
+        let losses = [
+            "adapter_rx_overflow",
+            "rx_overrun",
+            "tx_replays",
+            "llr_tx_replay",
+        ];
+        assert_eq!(endpoints.count(&losses)?, 0, "{width} bits");
+
+        endpoints.corrupt(0.01);
+        endpoints.stream(2, &sizes(2_000), |_, _| ())?;
+        assert!(endpoints.count(&["llr_tx_replay"])? > 5);
+        let faults = ["llr_flushes", "cbfc_excess", "cbfc_leaks", "rx_no_room"];
+        assert_eq!(endpoints.count(&faults)?, 0, "{width} bits");
+    }
+    Ok(())
+}
+
 #[test]
 fn the_core_and_the_adapter_share_the_register_port() -> anyhow::Result<()> {
     let config = Config::preset("25g")?;

@@ -11,7 +11,7 @@ use ttpgen_spec::registers::Register;
 use crate::streams::{Frame, Sink, Source};
 
 /// The core's width and the MAC's.
-pub const WIDTHS: [(usize, usize); 4] = [(128, 64), (64, 8), (64, 64), (128, 8)];
+pub const WIDTHS: [(usize, usize); 5] = [(128, 64), (64, 8), (64, 64), (128, 8), (512, 512)];
 /// The core's clock and the MAC's, in MHz.
 pub const CLOCKS: [(f64, f64); 6] = [
     (200.0, 390.625),
@@ -30,7 +30,7 @@ pub const SETTLING_CYCLES: u64 = 80;
 const PATIENCE_EDGES: u64 = 20_000_000;
 
 fn model(widths: (usize, usize)) -> &'static PartModel {
-    static MODELS: [OnceLock<PartModel>; 4] = [const { OnceLock::new() }; 4];
+    static MODELS: [OnceLock<PartModel>; 5] = [const { OnceLock::new() }; 5];
     let place = WIDTHS.iter().position(|&known| known == widths).unwrap();
     MODELS[place].get_or_init(|| {
         let mut config = Config::preset("25g").unwrap();

@@ -97,7 +97,8 @@ impl Source {
             return;
         }
         let width = self.signals.data.bytes();
-        let mut lanes = rng.u128(..).to_le_bytes();
+        let mut lanes = [0; 64];
+        rng.fill(&mut lanes[..width]);
         let (mut used, mut last, mut is_bad) = (rng.usize(..=width), rng.bool(), rng.bool());
         if let Some((frame, bad)) = self.queue.front().filter(|_| rng.f32() < self.pace) {
             let rest = &frame[self.offset..];
@@ -106,7 +107,7 @@ impl Source {
             is_bad = if last { *bad } else { is_bad };
             self.offering = true;
         }
-        self.signals.data.set(u128::from_le_bytes(lanes));
+        self.signals.data.set_lanes(&lanes);
         self.signals.keep.set((1 << used) - 1);
         self.signals.last.drive(last);
         self.signals.valid.drive(self.offering);
@@ -123,7 +124,7 @@ pub struct Sink {
     pub cut_short: usize,
     signals: Signals,
     partial: Frame,
-    stalled: Option<[u128; 3]>,
+    stalled: Option<([u8; 64], u128, u128)>,
 }
 
 impl Sink {
@@ -149,7 +150,7 @@ impl Sink {
 
     pub fn sample(&mut self) {
         let signals = &self.signals;
-        let beat = [&signals.data, &signals.keep, &signals.last].map(Port::get);
+        let beat = (signals.data.lanes(), signals.keep.get(), signals.last.get());
         let offered = signals.valid.is_high().then_some(beat);
         assert!(
             offered.is_some() || !self.is_mid_frame(),
@@ -163,14 +164,14 @@ impl Sink {
         if !signals.moves() {
             return;
         }
-        let ([data, keep, last], width) = (beat, signals.data.bytes());
+        let ((data, keep, last), width) = (beat, signals.data.bytes());
         let used = keep.count_ones() as usize;
         let is_solid = used > 0 && (keep + 1).is_power_of_two();
         assert!(
             is_solid && (last == 1 || used == width),
             "tkeep is {keep:#b}"
         );
-        self.partial.extend(&data.to_le_bytes()[..used]);
+        self.partial.extend(&data[..used]);
         if last == 1 {
             let frame = std::mem::take(&mut self.partial);
             match signals.bad.as_ref().is_some_and(Port::is_high) {

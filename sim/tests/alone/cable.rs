@@ -13,7 +13,7 @@ pub const DELAY_CYCLES: usize = 100;
 /// FCS, preamble and gap.
 const FRAMING_BYTES: f64 = 24.0;
 const XGMII_IDLE: Beat = Beat {
-    data: 0x0707_0707_0707_0707,
+    data: [0x07; 64],
     keep: 0xFF,
     last: false,
     user: false,
@@ -80,7 +80,7 @@ impl Cable {
         let beat = self.in_flight.pop_front().flatten();
         match &mut self.ports {
             Ports::Xgmii([.., data, control]) => {
-                data.set(beat.unwrap_or(XGMII_IDLE).data);
+                data.set_lanes(&beat.unwrap_or(XGMII_IDLE).data);
                 control.set(beat.unwrap_or(XGMII_IDLE).keep);
             }
             Ports::Mac(mac) => {
@@ -94,7 +94,7 @@ impl Cable {
 
     /// What an end sends while it is held in reset is lost.
     pub fn sample(&mut self, rng: &mut Rng, is_running: bool) {
-        let error = u128::from(rng.f32() < self.error_rate) << rng.u8(..8);
+        let error = u8::from(rng.f32() < self.error_rate) << rng.u8(..8);
         let beat = match &mut self.ports {
             _ if !is_running => None,
             Ports::Xgmii([data, control, ..]) => {
@@ -106,8 +106,10 @@ impl Cable {
                     0
                 };
                 self.errors += usize::from(error != 0);
+                let mut data = data.lanes();
+                data[0] ^= error;
                 Some(Beat {
-                    data: data.get() ^ error,
+                    data,
                     keep: control.get(),
                     ..XGMII_IDLE
                 })
@@ -121,7 +123,7 @@ impl Cable {
 }
 
 impl Mac {
-    fn take(&mut self, error: u128) -> Option<Beat> {
+    fn take(&mut self, error: u8) -> Option<Beat> {
         assert!(
             self.from.valid.is_high() || !self.in_frame,
             "a frame paused"
@@ -130,7 +132,7 @@ impl Mac {
             return None;
         }
         let mut beat = self.from.sample();
-        beat.data ^= error;
+        beat.data[0] ^= error;
         self.damaged |= error != 0;
         self.in_frame = !beat.last;
         self.backlog += f64::from(beat.keep.count_ones());

@@ -5,16 +5,16 @@ use ttpgen_spec::link::PAUSE_FRAMES_HELD;
 use ttpgen_spec::registers::*;
 
 use crate::frames::{Frame, LONGEST, PFC, any_length};
-use crate::pair::{Pair, UE, WIDE};
+use crate::pair::{Pair, UE, WIDE, WIDEST};
 
 #[test]
 fn a_vc_out_of_credit_holds_up_no_other() -> Result<()> {
-    for settings in [WIDE, UE] {
+    for settings in [WIDE, WIDEST, UE] {
         let mut pair = Pair::new(settings, 1)?;
         pair.channels[1][0].read_pace = 0.0;
         pair.channels[1][1].read_pace = 0.0;
-        pair.send_some(0, 0, 30, |_| LONGEST);
-        pair.send_some(0, 1, 400, |_| 60);
+        pair.send_some(0, 0, 60, |_| LONGEST);
+        pair.send_some(0, 1, 1000, |_| 60);
         pair.send_some(0, 2, 200, any_length);
         pair.send_some(0, 3, 200, any_length);
         pair.settle();
@@ -34,7 +34,7 @@ fn a_vc_out_of_credit_holds_up_no_other() -> Result<()> {
 
 #[test]
 fn a_shared_limit_covers_all_lossless_vcs_together() -> Result<()> {
-    for settings in [WIDE, UE] {
+    for settings in [WIDE, WIDEST, UE] {
         let mut pair = Pair::new(settings, 2)?;
         let limit = pair.plan.credit_limit;
         pair.write_both(CBFC_LIMIT, limit as u32 | 1 << 15)?;
@@ -56,7 +56,7 @@ fn a_shared_limit_covers_all_lossless_vcs_together() -> Result<()> {
 
 #[test]
 fn a_best_effort_vc_drops_whole_frames() -> Result<()> {
-    for settings in [WIDE, UE] {
+    for settings in [WIDE, WIDEST, UE] {
         let mut pair = Pair::new(settings, 3)?;
         pair.channels[1][3].read_pace = 0.2;
         pair.send_some(0, 3, 400, any_length);
@@ -92,7 +92,7 @@ fn frames_beyond_a_buffer_give_their_credits_back() -> Result<()> {
 
 #[test]
 fn pause_frames_need_no_credit_and_take_no_credited_room() -> Result<()> {
-    for settings in [WIDE, UE] {
+    for settings in [WIDE, WIDEST, UE] {
         let mut pair = Pair::new(settings, 5)?;
         pair.channels[1][0].read_pace = 0.0;
         for index in 0..300 {

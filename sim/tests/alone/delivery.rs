@@ -5,11 +5,11 @@ use ttpgen_spec::config::Carrier;
 use ttpgen_spec::registers::*;
 
 use crate::frames::{EXPERIMENT, Frame, LONGEST, any_length};
-use crate::pair::{MANY_VCS, Pair, UE, WIDE};
+use crate::pair::{MANY_VCS, Pair, UE, WIDE, WIDEST};
 
 #[test]
 fn errors_and_slow_readers_lose_nothing() -> Result<()> {
-    for (settings, frames) in [(WIDE, 200), (UE, 200), (MANY_VCS, 30)] {
+    for (settings, frames) in [(WIDE, 200), (WIDEST, 600), (UE, 200), (MANY_VCS, 30)] {
         let mut pair = Pair::new(settings, 1)?;
         for end in 0..2 {
             pair.cables[end].error_rate = 0.001;
@@ -36,7 +36,7 @@ fn errors_and_slow_readers_lose_nothing() -> Result<()> {
 
 #[test]
 fn every_short_length_is_padded_and_every_long_one_refused() -> Result<()> {
-    for settings in [WIDE, UE] {
+    for settings in [WIDE, WIDEST, UE] {
         let mut pair = Pair::new(settings, 2)?;
         let lengths = (1..=130).chain(LONGEST - 20..LONGEST + 20);
         for length in lengths.chain([5000, 70_000, 60]) {
@@ -70,7 +70,7 @@ fn a_hole_in_tkeep_and_a_forged_cc_update_are_refused() -> Result<()> {
 
 #[test]
 fn a_poisoned_frame_arrives_marked_and_is_not_replayed() -> Result<()> {
-    for settings in [WIDE, UE] {
+    for settings in [WIDE, WIDEST, UE] {
         let mut pair = Pair::new(settings, 4)?;
         for index in 0..120 {
             let length = any_length(&mut pair.rng);
@@ -98,6 +98,20 @@ fn without_llr_a_damaged_frame_is_dropped_and_counted() -> Result<()> {
     let lost = sent.len() - got.len();
     assert!(lost > 5, "{lost}");
     pair.assert_counts(1, &[(CHANNEL_RX_BAD, lost)])
+}
+
+/// A frame takes three cycles more than its beats, so the shortest cannot.
+#[test]
+fn long_frames_fill_a_100g_wire() -> Result<()> {
+    let mut pair = Pair::new(WIDEST, 7)?;
+    let rate = pair.config.line_rate_bps as f64 / 8.0 / pair.config.clock_hz as f64;
+    for length in [(|_| 321) as fn(&mut _) -> _, |_| LONGEST] {
+        pair.send_some(0, 1, 2000, length);
+        let bytes = 2000 * (length(&mut pair.rng) + 40);
+        let share = bytes as f64 / rate / pair.settle() as f64;
+        assert!(share > 0.97, "{bytes} bytes: {share:.3}");
+    }
+    pair.finish()
 }
 
 #[test]

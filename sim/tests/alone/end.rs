@@ -8,12 +8,21 @@ use ttpgen_sim::harness::{Pins, Port};
 
 use crate::frames::Frame;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Beat {
-    pub data: u128,
+    pub data: [u8; 64],
     pub keep: u128,
     pub last: bool,
     pub user: bool,
+}
+
+impl Beat {
+    pub const BLANK: Self = Self {
+        data: [0; 64],
+        keep: 0,
+        last: false,
+        user: false,
+    };
 }
 
 /// The ports that every stream has.
@@ -37,15 +46,15 @@ impl Stream {
 
     pub fn drive(&self, beat: Option<Beat>) {
         self.valid.drive(beat.is_some());
-        let beat = beat.unwrap_or_default();
-        self.data.set(beat.data);
+        let beat = beat.unwrap_or(Beat::BLANK);
+        self.data.set_lanes(&beat.data);
         self.keep.set(beat.keep);
         self.last.drive(beat.last);
     }
 
     pub fn sample(&self) -> Beat {
         Beat {
-            data: self.data.get(),
+            data: self.data.lanes(),
             keep: self.keep.get(),
             last: self.last.is_high(),
             user: false,
@@ -88,11 +97,11 @@ impl Channel {
         let beats = frame.bytes.chunks(self.input.0.data.bytes());
         let count = beats.len();
         self.to_send.extend(beats.enumerate().map(|(index, bytes)| {
-            let mut lanes = [0xFF; 16];
+            let mut lanes = [0xFF; 64];
             lanes[..bytes.len()].copy_from_slice(bytes);
             let last = index + 1 == count;
             Beat {
-                data: u128::from_le_bytes(lanes),
+                data: lanes,
                 keep: (1 << bytes.len()) - 1,
                 last,
                 user: last == frame.poisoned,
@@ -124,7 +133,7 @@ impl Channel {
             } = stream.sample();
             let count = keep.trailing_ones() as usize;
             assert!(keep >> count == 0 && (last || count == stream.data.bytes()));
-            self.arriving.extend(&data.to_le_bytes()[..count]);
+            self.arriving.extend(&data[..count]);
             if last {
                 self.received.push(Frame {
                     bytes: std::mem::take(&mut self.arriving),

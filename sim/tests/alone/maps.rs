@@ -4,7 +4,7 @@ use anyhow::Result;
 use ttpgen_spec::registers::*;
 
 use crate::frames::{EXPERIMENT, Frame, ipv4, ipv6, vlan};
-use crate::pair::{MANY_VCS, Pair, UE, WIDE};
+use crate::pair::{MANY_VCS, Pair, UE, WIDE, WIDEST};
 
 /// Offers a frame on its VC, and another on the next, where it must be refused.
 fn belongs(pair: &mut Pair, headers: &[u8], vc: usize) {
@@ -46,7 +46,7 @@ fn after_reset_a_class_has_the_vc_of_its_number() -> Result<()> {
 
 #[test]
 fn every_entry_can_be_changed() -> Result<()> {
-    for settings in [WIDE, UE] {
+    for settings in [WIDE, WIDEST, UE] {
         let mut pair = Pair::new(settings, 2)?;
         let entries: Vec<_> = (0..4 * MAP_ROWS)
             .map(|_| [0, 1, 2, 3, 4, 33][pair.rng.usize(..6)])

@@ -16,6 +16,12 @@ use crate::frames::Frame;
 /// Each has both options, and costs a Verilator build.
 pub const WIDE: &[&str] = &["data_width=128", "clock=100 MHz", "link.lossless=0-2"];
 pub const UE: &[&str] = &["link.carrier=ue", "link.lossless=0-2"];
+pub const WIDEST: &[&str] = &[
+    "data_width=512",
+    "clock=322.265625 MHz",
+    "line_rate=100 Gb/s",
+    "link.lossless=0-2",
+];
 pub const MANY_VCS: &[&str] = &["link.vcs=18"];
 
 /// Longer than any timer that stands between a frame and its delivery.

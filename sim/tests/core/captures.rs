@@ -10,6 +10,7 @@ use ttpgen_sim::harness::read_capture;
 use crate::support::*;
 
 at_both_widths!(every_capture_delivers_what_the_module_delivered);
+crate::wide::when_wide!(every_capture_delivers_what_the_module_delivered);
 
 const A: u32 = 0x010203;
 const B: u32 = 0x0a0b0c;

@@ -5,6 +5,7 @@ use crate::faults::HOSTILE;
 use crate::support::*;
 
 at_both_widths!(the_contract_holds_through_any_mix_of_trouble);
+crate::wide::when_wide!(the_contract_holds_in_a_storm);
 
 fn the_contract_holds_through_any_mix_of_trouble(trial: &mut Trial) -> Result<()> {
     assert!(6 * trial.config.vcs > trial.config.max_links);
@@ -20,6 +21,11 @@ fn the_contract_holds_through_any_mix_of_trouble(trial: &mut Trial) -> Result<()
         storm(trial, 7).context("in a brisk core")?;
     }
     Ok(())
+}
+
+fn the_contract_holds_in_a_storm(trial: &mut Trial) -> Result<()> {
+    let has_small_table = trial.config.link_sets() == 1;
+    storm(trial, if has_small_table { 7 } else { 3 })
 }
 
 pub fn storm(trial: &mut Trial, cores: usize) -> Result<()> {

@@ -20,6 +20,7 @@ at_both_widths!(
     a_cut_shorter_than_the_give_up_time_loses_nothing,
     a_simultaneous_start_under_loss_reports_nothing_unknown,
 );
+crate::wide::when_wide!(every_fault_at_once, both_ends_without_extensions);
 
 const PERFECT: Faults = Faults {
     loss: 0.0,

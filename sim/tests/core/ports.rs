@@ -8,6 +8,7 @@ at_both_widths!(
     tx_idle_is_low_while_a_packet_is_outstanding,
     a_sparse_tkeep_is_counted_and_harms_no_other_packet,
 );
+crate::wide::when_wide!(a_sparse_tkeep_is_counted_and_harms_no_other_packet);
 
 /// No register is ever written, so this also runs on the real tick.
 fn data_flows_with_the_optional_inputs_tied_to_zero(trial: &mut Trial) -> Result<()> {

@@ -10,6 +10,11 @@ at_both_widths!(
     a_packet_may_be_longer_than_every_buffer,
     pieces_of_several_senders_keep_their_marks,
 );
+crate::wide::when_wide!(
+    every_length_back_to_back,
+    every_length_both_ways_with_stalls,
+    long_packets_are_cut_into_marked_pieces
+);
 
 fn one_packet(trial: &mut Trial) -> Result<()> {
     let mut rig = Rig::new(trial, 2)?;

@@ -10,6 +10,7 @@ at_both_widths!(
     a_link_is_not_idle_while_its_peer_is_inside_a_packet,
     a_flood_of_acknowledgements_lets_payloads_through,
 );
+crate::wide::when_wide!(a_flood_of_tiny_packets_meets_a_stalled_reader);
 
 /// No peer reads VC 0 or 1. In core 0 the first takes the table, and the second the replay buffer.
 fn a_stalled_vc_with_table_and_buffer_exhausted_blocks_no_other(trial: &mut Trial) -> Result<()> {

@@ -11,8 +11,13 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
     let width = config.mac_width as u64;
     let mac_rate = width * config.mac_clock_hz;
     let clock_needed = config.line_rate_bps.div_ceil(width);
+    let widest = if config.data_width > 128 {
+        config.data_width
+    } else {
+        64
+    };
     let faster = match clock_needed > GIGA && width < 64 {
-        true => "mac.width to 64".to_owned(),
+        true => format!("mac.width to {widest}"),
         false => format!("mac.clock to \"{}\"", Unit::Frequency.format(clock_needed)),
     };
     vec![
@@ -29,10 +34,15 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
             remedy: "set mac.adapter to false, or link.carrier to \"framed\"".to_owned(),
         },
         Rule {
-            holds: config.data_width <= 128,
-            keys: &["mac.adapter", "data_width"],
-            limit: "the adapter is for cores of up to 128 bits".to_owned(),
-            remedy: "set mac.adapter to false, or data_width to 128".to_owned(),
+            holds: match config.data_width {
+                ..=128 => config.mac_width <= 64,
+                wide => config.mac_width == wide,
+            },
+            keys: &["mac.width", "data_width"],
+            limit:
+                "mac.width is 8 or 64 for a core of up to 128 bits, and data_width for a wider one"
+                    .to_owned(),
+            remedy: format!("set mac.width to {widest}"),
         },
         Rule {
             holds: config.line_rate_bps <= mac_rate,

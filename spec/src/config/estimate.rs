@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Carrier, Config, Unit};
-use crate::adapter::{RX_QUEUE_BYTES, TX_QUEUE_BYTES};
+use crate::adapter::{rx_queue_bytes, tx_queue_bytes};
 use crate::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
 use crate::link::{Plan, framed::TAG_BYTES};
 use crate::network::vlan;
@@ -62,7 +62,9 @@ impl Config {
             round_trip_us,
             fibre_m: round_trip_us * METRES_PER_ROUND_TRIP_US,
             buffer_bytes: self.replay_buffer + self.vcs * Plan::new(self).receive_bytes,
-            adapter_bytes: self.mac_adapter.then_some(TX_QUEUE_BYTES + RX_QUEUE_BYTES),
+            adapter_bytes: self
+                .mac_adapter
+                .then_some(tx_queue_bytes(self.data_width) + rx_queue_bytes(self.data_width)),
         }
     }
 }

@@ -219,9 +219,9 @@ keys! {
     "mac.adapter" => mac_adapter: bool = false,
         Kind::Flag;
 
-    /// Width of that MAC's streams, in bits.
+    /// Width of that MAC's streams, in bits: at most 64, or `data_width` if that is over 128.
     "mac.width" => mac_width: usize = 64,
-        Kind::either(Bits, 8, 64);
+        Kind::among(Bits, &[8, 64, 256, 512]);
 
     /// Frequency of `mac_tx_clk` and `mac_rx_clk`, at least `line_rate` / `mac.width`.
     "mac.clock" => mac_clock_hz: u64 = 156_250_000,

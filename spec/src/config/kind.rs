@@ -48,8 +48,8 @@ pub(super) struct Range {
 enum Step {
     MultipleOf(u64),
     PowerOfTwo,
-    /// Nothing between the two ends.
-    Leap,
+    /// Only these, in rising order.
+    Among(&'static [u64]),
 }
 
 impl Kind {
@@ -65,8 +65,13 @@ impl Kind {
         Self::number(unit, min, max, Step::PowerOfTwo)
     }
 
-    pub const fn either(unit: Unit, min: u64, max: u64) -> Self {
-        Self::number(unit, min, max, Step::Leap)
+    pub const fn among(unit: Unit, rising: &'static [u64]) -> Self {
+        Self::number(
+            unit,
+            rising[0],
+            rising[rising.len() - 1],
+            Step::Among(rising),
+        )
     }
 
     const fn number(unit: Unit, min: u64, max: u64, step: Step) -> Self {
@@ -142,8 +147,16 @@ impl Kind {
 impl Range {
     fn check(&self, value: u64) -> Result<u64, Fault> {
         let (below, above, step) = match self.step {
-            Step::Leap if [self.min, self.max].contains(&value) => return Ok(value),
-            Step::Leap => (self.min, self.max, "one of the choices".to_owned()),
+            Step::Among(choices) if choices.contains(&value) => return Ok(value),
+            Step::Among(choices) => {
+                let above = choices.partition_point(|&choice| choice < value);
+                let above = above.clamp(1, choices.len() - 1);
+                (
+                    choices[above - 1],
+                    choices[above],
+                    "one of the choices".to_owned(),
+                )
+            }
             _ if value < self.min => {
                 let remedy = format!("use {} or more", self.literal(self.min));
                 return Err(Fault::new("is too small", remedy));
@@ -175,7 +188,11 @@ impl Range {
         match self.step {
             Step::MultipleOf(1) => format!("{min} to {max}"),
             Step::MultipleOf(factor) => format!("a multiple of {factor} from {min} to {max}"),
-            Step::Leap => format!("{min} or {max}"),
+            Step::Among(choices) => {
+                let lower = choices.iter().filter(|&&choice| choice < self.max);
+                let lower: Vec<_> = lower.map(|&choice| self.unit.format(choice)).collect();
+                format!("{} or {max}", lower.join(", "))
+            }
             Step::PowerOfTwo if self.max == 2 * self.min => format!("{min} or {max}"),
             Step::PowerOfTwo => format!("a power of two from {min} to {max}"),
         }

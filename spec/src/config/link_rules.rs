@@ -32,12 +32,13 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
     if config.link_carrier == Carrier::Ue {
         rules.extend(xgmii(config));
     }
-    if config.has_link_layer() {
+    if config.top == Top::Link && config.link_cbfc {
+        let beat = config.data_width / 8;
         rules.push(Rule {
-            holds: config.data_width <= 128,
-            keys: &["data_width", "link.llr", "link.cbfc"],
-            limit: "the link layer is at most 128 bits wide".to_owned(),
-            remedy: "set link.llr and link.cbfc to false, or data_width to 128".to_owned(),
+            holds: plan.credit_bytes >= beat,
+            keys: &["link.credit_size", "data_width"],
+            limit: "frames are stored in whole beats, so a credit is at least one".to_owned(),
+            remedy: format!("raise link.credit_size to {beat}, or leave it at \"auto\""),
         });
     }
     if config.link_llr {

@@ -21,7 +21,7 @@ pub const PAUSE_FRAMES_HELD: usize = 4;
 pub const PAUSE_FRAME_BYTES: usize = 64;
 /// Beats that `ttp_link` may write into a send buffer before the buffer's level shows them.
 pub const SEND_MARGIN_BEATS: usize = 8;
-/// The same for a receive buffer.
+/// Beats of a receive buffer that its credits leave out.
 pub const RECEIVE_MARGIN_BEATS: usize = 8;
 /// LLR flushes after this many replay timeouts without progress.
 pub const DATA_AGE_TIMEOUTS: usize = 24;

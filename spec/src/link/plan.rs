@@ -9,12 +9,19 @@ const NS_PER_SECOND: u64 = 1_000_000_000;
 /// The transport has a label for every so many bytes of a receive buffer, so credits never promise
 /// more packets than it has labels.
 const SMALLEST_CREDIT: usize = 32;
-const WIDEST_BEAT_BYTES: usize = 16;
+/// Margins are reckoned in beats of at least this size.
+const NARROW_BEAT_BYTES: usize = 16;
+/// Beats that can leave between a frame's end and its charge. Only wide ones make up a frame.
+const UNCHARGED_BEATS: usize = 8;
+/// Beats that can be written before LLR's replay buffer counts them.
+const UNCOUNTED_BEATS: usize = 4;
 const TAGGED_FRAMING_BYTES: usize = FRAMING_BYTES + framed::TAG_BYTES;
 /// What the transport keeps out of its credits, in frames and in beats: a frame that was not
 /// kept lingers until the next, and a payload is taken only while the longest would fit.
 const UNCREDITED_FRAMES: usize = 2;
 const UNCREDITED_BEATS: usize = 16;
+/// And what it has yet to drop, where frames queue for the link table.
+const UNJUDGED_BEATS: usize = 16;
 
 /// The sizes and timers of one link layer. Times are in clock cycles.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +56,7 @@ pub struct Plan {
     pub microsecond: usize,
     /// The time that 800 bytes take on the wire.
     pub cf_min_time: usize,
+    margin_beat: usize,
 }
 
 impl Plan {
@@ -78,10 +86,10 @@ impl Plan {
                     .next_power_of_two()
                     .max(config.receive_buffer),
             };
-            let room = (receive_bytes - client.uncredited) / credit_bytes;
+            let room = receive_bytes.saturating_sub(client.uncredited) / credit_bytes;
             (receive_bytes, config.link_credits.unwrap_or(room))
         };
-        let mut credit_bytes = config.link_credit_size.unwrap_or(SMALLEST_CREDIT);
+        let mut credit_bytes = config.link_credit_size.unwrap_or(client.smallest_credit);
         while config.link_credit_size.is_none() && offer(credit_bytes).1 > MAX_CREDITS {
             credit_bytes *= 2;
         }
@@ -93,8 +101,9 @@ impl Plan {
             vcs: client.vcs,
             max_frame: client.max_frame,
             frames_in_hand: client.frames_in_hand,
-            replay_bytes: (config.link_replay_buffer)
-                .unwrap_or((loop_bytes + 2 * slot).next_power_of_two()),
+            replay_bytes: (config.link_replay_buffer).unwrap_or(
+                (loop_bytes + 2 * slot + uncounted(margin_beat(config))).next_power_of_two(),
+            ),
             receive_bytes,
             credit_bytes,
             credit_limit: credits.min(MAX_CREDITS),
@@ -108,6 +117,7 @@ impl Plan {
                 }),
             microsecond: config.clock_hz.div_ceil(1_000_000) as usize,
             cf_min_time: cycles(800).min(u16::MAX.into()),
+            margin_beat: margin_beat(config),
         }
     }
 
@@ -123,13 +133,23 @@ impl Plan {
 
     /// The smallest replay buffer that works: one frame is stored while another is sent.
     pub(crate) fn least_replay_bytes(&self) -> usize {
-        (2 * (self.max_frame + TAGGED_FRAMING_BYTES)).next_power_of_two()
+        (2 * (self.max_frame + TAGGED_FRAMING_BYTES) + uncounted(self.margin_beat))
+            .next_power_of_two()
     }
 
     /// Size of each VC's send buffer in `ttp_link`, which stores one frame while it sends another.
     pub fn send_bytes(&self) -> usize {
-        (2 * (self.max_frame + SEND_MARGIN_BEATS * WIDEST_BEAT_BYTES)).next_power_of_two()
+        (2 * (self.max_frame + SEND_MARGIN_BEATS * self.margin_beat)).next_power_of_two()
     }
+}
+
+fn margin_beat(config: &Config) -> usize {
+    NARROW_BEAT_BYTES.max(config.data_width / 8)
+}
+
+/// Narrow beats vanish in the room that a frame's gap leaves.
+fn uncounted(beat: usize) -> usize {
+    UNCOUNTED_BEATS * (beat - NARROW_BEAT_BYTES)
 }
 
 fn cost(frame: usize, credit_bytes: usize) -> usize {
@@ -143,25 +163,35 @@ struct Client {
     frames_in_hand: usize,
     /// Bytes that a receive buffer keeps out of its credits.
     uncredited: usize,
+    smallest_credit: usize,
 }
 
 impl Client {
     fn new(config: &Config) -> Self {
+        let beat = config.data_width / 8;
+        let uncharged = |max_frame| match beat > NARROW_BEAT_BYTES {
+            true => (UNCHARGED_BEATS * beat).div_ceil(max_frame),
+            false => 0,
+        };
         if config.top == Top::Link {
             return Self {
                 vcs: config.link_vcs,
                 max_frame: config.link_max_frame,
-                frames_in_hand: 3,
+                frames_in_hand: 3 + uncharged(config.link_max_frame),
                 uncredited: PAUSE_FRAMES_HELD * PAUSE_FRAME_BYTES
-                    + RECEIVE_MARGIN_BEATS * WIDEST_BEAT_BYTES,
+                    + RECEIVE_MARGIN_BEATS * margin_beat(config),
+                smallest_credit: SMALLEST_CREDIT.max(beat),
             };
         }
         let max_frame = HEADER_BYTES + MAX_PAYLOAD_BYTES;
+        let is_queued = beat > NARROW_BEAT_BYTES || config.link_sets() > 1;
+        let unjudged = if is_queued { UNJUDGED_BEATS } else { 0 };
         Self {
             vcs: config.vcs,
             max_frame,
-            frames_in_hand: 5,
-            uncredited: UNCREDITED_FRAMES * max_frame + UNCREDITED_BEATS * config.data_width / 8,
+            frames_in_hand: 5 + uncharged(max_frame),
+            uncredited: UNCREDITED_FRAMES * max_frame + (UNCREDITED_BEATS + unjudged) * beat,
+            smallest_credit: SMALLEST_CREDIT,
         }
     }
 }

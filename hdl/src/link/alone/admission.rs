@@ -11,7 +11,8 @@ use crate::stream::{KeepTop, LaneIndex};
 
 /// Pads each frame offered, writes it into its port's buffer, and commits it unless it is refused.
 ///
-/// A beat is pushed one cycle after it came, and the commit follows the last by two.
+/// A beat is pushed one cycle after it came, and the commit follows the last by two, or by three
+/// above 128 bits.
 #[derive(Module, Default)]
 pub struct Admission<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -37,8 +38,8 @@ pub struct Admission<const W: usize, const K: usize> {
     poisoned: Reg<Bit>,
     oversize: Reg<Bit>,
     malformed: Reg<Bit>,
-    /// A frame ended one cycle ago (bit 0), or two.
-    ended: Reg<Bits<2>>,
+    /// A frame ended one cycle ago (bit 0), or two, or three.
+    ended: Reg<Bits<3>>,
     verdict: Reg<ChannelCounts>,
     no_counts: Const<ChannelCounts>,
     shortest_index: Const<BeatIndex>,
@@ -46,6 +47,8 @@ pub struct Admission<const W: usize, const K: usize> {
     longest_index: Const<BeatIndex>,
     /// The lanes that the longest frame leaves empty in its last beat.
     beyond_longest: Const<Bits<K>>,
+    /// The bit of `ended` with which the classifier has its answer.
+    _classified: usize,
 }
 
 impl<const W: usize, const K: usize> Admission<W, K> {
@@ -59,7 +62,8 @@ impl<const W: usize, const K: usize> Admission<W, K> {
             shortest_index: constant(shortest / K),
             shortest_top: constant(shortest % K),
             longest_index: constant(longest / K),
-            beyond_longest: constant((1_usize << K) - (2 << (longest % K))),
+            beyond_longest: Const::new(!bits::<K>(1) << (longest % K) as u64),
+            _classified: if W > 128 { 2 } else { 1 },
             ..Self::default()
         }
     }
@@ -105,7 +109,7 @@ impl<const W: usize, const K: usize> Logic for Admission<W, K> {
             (self.ended.q.val() << 1).replace_bit(0, self.valid.val() && self.offer.val().last);
 
         self.verdict.d.next = self.no_counts.val();
-        if self.ended.q.val().get_bit(1) {
+        if self.ended.q.val().get_bit(self._classified) {
             self.oversize.d.next = false;
             self.malformed.d.next = false;
             if self.oversize.q.val() {

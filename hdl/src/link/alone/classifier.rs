@@ -23,7 +23,8 @@ const FIRST_PRIORITY: u64 = 4 * DSCP_ROWS as u64;
 /// Finds a frame's VC from its VLAN priority or its DSCP.
 ///
 /// The outputs hold from four cycles after the frame's byte 19 until one after the next frame's
-/// first beat.
+/// first beat. Above 128 bits, where frames can be a cycle apart, they hold from three cycles after
+/// one frame's first beat until three after the next one's.
 #[derive(Module, Default)]
 pub struct Classifier<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -50,10 +51,14 @@ pub struct Classifier<const W: usize, const K: usize> {
     has_key: Reg<Bit>,
     is_pause: Reg<Bit>,
     is_reserved: Reg<Bit>,
+    was_pause: Reg<Bit>,
+    was_reserved: Reg<Bit>,
     row: Signal<Local, MapRow>,
     entry: Reg<Bits<6>>,
     chosen: Reg<Channel>,
     vcs: Const<Bits<6>>,
+    wide: Const<Bit>,
+    _inner_bit: usize,
     _outer_beat: usize,
     _outer_bit: usize,
     _inner_beat: usize,
@@ -67,6 +72,8 @@ impl<const W: usize, const K: usize> Classifier<W, K> {
             inner: Reg::no_reset(),
             chosen: Reg::default().narrow(clog2(vcs)),
             vcs: constant(vcs),
+            wide: Const::new(W > 128),
+            _inner_bit: INNER_OFFSET % K * 8,
             _outer_beat: OUTER_OFFSET / K,
             _outer_bit: OUTER_OFFSET % K * 8,
             _inner_beat: INNER_OFFSET / K,
@@ -80,8 +87,9 @@ impl<const W: usize, const K: usize> Logic for Classifier<W, K> {
     fn update(&mut self) {
         dff_setup!(self, clock, beat, outer, inner, key, has_key);
         dff_setup!(self, clock, is_pause, is_reserved, entry, chosen);
+        clock!(self, clock, was_pause, was_reserved);
         self.outer_swap.word.next = self.data.val().get_bits::<32>(self._outer_bit);
-        self.inner_swap.word.next = self.data.val().get_bits::<32>(0);
+        self.inner_swap.word.next = self.data.val().get_bits::<32>(self._inner_bit);
         if self.valid.val() {
             if self.beat.q.val().index() == self._outer_beat {
                 self.outer.d.next = self.outer_swap.swapped.val();
@@ -141,5 +149,12 @@ impl<const W: usize, const K: usize> Logic for Classifier<W, K> {
         self.vc.next = self.chosen.q.val();
         self.pause.next = self.is_pause.q.val();
         self.reserved.next = self.is_reserved.q.val();
+        self.was_pause.d.next = self.is_pause.q.val();
+        self.was_reserved.d.next = self.is_reserved.q.val();
+        if self.wide.val() {
+            self.vc.next = self.chosen.d.val();
+            self.pause.next = self.was_pause.q.val();
+            self.reserved.next = self.was_reserved.q.val();
+        }
     }
 }

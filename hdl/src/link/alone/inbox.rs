@@ -1,9 +1,9 @@
-use ttpgen_spec::link::{PAUSE_FRAMES_HELD, Plan, RECEIVE_MARGIN_BEATS};
+use ttpgen_spec::link::{PAUSE_FRAMES_HELD, Plan};
 
 use super::types::{ChannelOut, widths};
 use crate::link::types::{Cost, Credits};
 use crate::prelude::*;
-use crate::stream::{Fifo, KeepMask, LaneIndex};
+use crate::stream::{Address, Fifo, KeepMask, LaneIndex};
 
 /// A beat received, as it is stored. The fields after `last` count only with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
@@ -21,8 +21,6 @@ pub struct Parcel<const W: usize> {
 pub struct Placing {
     pub valid: Bit,
     pub first: Bit,
-    /// One of the first three, during which a buffer's level may still count a frame it forgot.
-    pub early: Bit,
     /// With the last: the frame is a pause frame on a lossless VC, so no credit covers it.
     pub guest: Bit,
     /// With the last: the frame's size rules it out.
@@ -49,6 +47,12 @@ pub struct Inbox<const W: usize, const K: usize> {
     fits: Signal<Local, Bit>,
     keeping: Signal<Local, Bit>,
     leaving: Signal<Local, Bit>,
+    /// Words of the frames kept and not yet read, and those with the frame that is arriving.
+    kept_words: Reg<Address>,
+    used_words: Reg<Address>,
+    word_left: Reg<Bit>,
+    unread: Signal<Local, Address>,
+    with_this: Signal<Local, Address>,
     /// A beat of this frame found no room.
     spilled: Reg<Bit>,
     was_kept: Reg<Bit>,
@@ -59,16 +63,18 @@ pub struct Inbox<const W: usize, const K: usize> {
     dropped_cost: Reg<Cost>,
     freed: Reg<Credits>,
     most_guests: Const<Bits<3>>,
+    _full_bit: usize,
 }
 
 impl<const W: usize, const K: usize> Inbox<W, K> {
     pub fn new(plan: &Plan) -> Self {
+        let depth = plan.receive_bytes / K;
+        let count = || Reg::default().narrow(clog2(depth) + 1);
         Self {
-            parcels: Fifo::new(
-                plan.receive_bytes / K,
-                RECEIVE_MARGIN_BEATS,
-                &widths(plan, K),
-            ),
+            parcels: Fifo::new(depth, 0, &widths(plan, K)),
+            kept_words: count(),
+            used_words: count(),
+            _full_bit: clog2(depth),
             freed: Reg::default().narrow(Cost::BITS + 1),
             most_guests: Const::new(PAUSE_FRAMES_HELD.to_bits()),
             ..Self::default()
@@ -81,11 +87,10 @@ impl<const W: usize, const K: usize> Logic for Inbox<W, K> {
     fn update(&mut self) {
         dff_setup!(self, clock, spilled, was_kept, guests, guest_came);
         dff_setup!(self, clock, uncharged_left, read_cost, dropped_cost, freed);
-        clock!(self, clock, parcels);
-        self.fits.next =
-            self.placing.val().early || (self.parcels.has_room.val() && !self.spilled.q.val());
+        clock!(self, clock, parcels, kept_words, used_words, word_left);
+        self.fits.next = !self.used_words.q.val().get_bit(self._full_bit) && !self.spilled.q.val();
         if self.placing.val().valid {
-            self.spilled.d.next = !self.fits.val();
+            self.spilled.d.next = !self.fits.val() && !self.parcel.val().last;
         }
         self.keeping.next = self.chosen.val()
             && self.fits.val()
@@ -95,6 +100,16 @@ impl<const W: usize, const K: usize> Logic for Inbox<W, K> {
         self.parcels.item.next = self.parcel.val();
         self.parcels.restart.next = self.placing.val().first;
         self.parcels.commit.next = self.keeping.val();
+        self.unread.next = self.kept_words.q.val() - (bits::<20>(0) + self.word_left.q.val());
+        self.with_this.next = self.used_words.q.val() - (bits::<20>(0) + self.word_left.q.val())
+            + self.parcels.push.val();
+        self.kept_words.d.next = self.unread.val();
+        self.used_words.d.next = self.with_this.val();
+        if self.keeping.val() {
+            self.kept_words.d.next = self.with_this.val();
+        } else if self.placing.val().valid && self.parcel.val().last {
+            self.used_words.d.next = self.unread.val();
+        }
         self.was_kept.d.next = self.keeping.val();
         self.kept.next = self.was_kept.q.val();
 
@@ -105,6 +120,7 @@ impl<const W: usize, const K: usize> Logic for Inbox<W, K> {
         self.port.tlast.next = self.parcels.source.data.val().last;
         self.port.tuser.next = self.parcels.source.data.val().poisoned;
         self.parcels.source.ready.next = self.port.tready.val();
+        self.word_left.d.next = self.port.tvalid.val() && self.port.tready.val();
         self.leaving.next =
             self.port.tvalid.val() && self.port.tready.val() && self.port.tlast.val();
 

@@ -24,7 +24,7 @@ pub struct Offer<const W: usize, const K: usize> {
 
 /// Takes whole frames from the ports in turn, and adds beats to those that are too short.
 ///
-/// Latency 1. At least two idle cycles follow each frame.
+/// Latency 1. At least two idle cycles follow each frame, or three above 128 bits.
 #[derive(Module, Default)]
 pub struct Intake<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -45,6 +45,8 @@ pub struct Intake<const W: usize, const K: usize> {
     held: Reg<Offer<W, K>>,
     holding: Reg<Bit>,
     before_shortest_end: Const<BeatIndex>,
+    one_beat_is_enough: Const<Bit>,
+    wide: Const<Bit>,
 }
 
 impl<const W: usize, const K: usize> Intake<W, K> {
@@ -54,7 +56,9 @@ impl<const W: usize, const K: usize> Intake<W, K> {
             arbiter: Arbiter::new(plan.vcs),
             asking: Reg::default().narrow(plan.vcs),
             held: Reg::no_reset().fit(&widths(plan, K)),
-            before_shortest_end: constant(SHORTEST_FRAME_BYTES.div_ceil(K) - 2),
+            before_shortest_end: constant(SHORTEST_FRAME_BYTES.div_ceil(K).saturating_sub(2)),
+            one_beat_is_enough: Const::new(K >= SHORTEST_FRAME_BYTES),
+            wide: Const::new(W > 128),
             ..Self::default()
         }
     }
@@ -111,9 +115,11 @@ impl<const W: usize, const K: usize> Logic for Intake<W, K> {
 
         self.asking.d.next = 0.into();
         if !self.arbiter.busy.val() {
-            self.asking.d.next = self.wanting.val() & self.roomy.val();
+            if !(self.wide.val() && self.holding.q.val()) {
+                self.asking.d.next = self.wanting.val() & self.roomy.val();
+            }
             self.index.d.next = 0.into();
-            self.long_enough.d.next = false;
+            self.long_enough.d.next = self.one_beat_is_enough.val();
         } else if self.moving.val() {
             self.padding.d.next = self.beat.val().ended && !self.long_enough.q.val();
             if !self.index.q.val().all() {

@@ -9,11 +9,9 @@ use crate::link::types::{Arrival, ChannelSet, Charge, Cost, Credits};
 use crate::prelude::*;
 use crate::stream::KeepTop;
 
-const EARLY_BEATS: u64 = 3;
-
 /// Sorts the frames received into a buffer for each VC, and accounts for their credits.
 ///
-/// A frame is charged three cycles after its end, and shows two cycles after that.
+/// A frame is charged three cycles after its end, or four above 128 bits, and shows two cycles after that.
 #[derive(Module, Default)]
 pub struct Receiver<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -29,10 +27,14 @@ pub struct Receiver<const W: usize, const K: usize> {
     classifier: Classifier<W, K>,
     keep: KeepTop<K>,
     inboxes: Vec<Inbox<W, K>>,
-    /// Two stages in which a frame waits for its cost and its VC.
-    fresh: Reg<Arrival<W, K>>,
-    beat: Reg<Arrival<W, K>>,
-    flowing: Reg<Bits<2>>,
+    /// The stages in which a frame waits for its cost and its VC.
+    stages: Vec<Reg<Arrival<W, K>>>,
+    flowing: Vec<Reg<Bit>>,
+    /// What leaves them.
+    beat: Signal<Local, Arrival<W, K>>,
+    late_cost: Reg<Cost>,
+    price: Signal<Local, Cost>,
+    wide: Const<Bit>,
     /// The number of `beat` in its frame. It stops at its highest value.
     index: Reg<Bits<4>>,
     ending: Signal<Local, Bit>,
@@ -56,14 +58,17 @@ pub struct Receiver<const W: usize, const K: usize> {
 impl<const W: usize, const K: usize> Receiver<W, K> {
     pub fn new(plan: &Plan) -> Self {
         let widths = widths(plan, K);
+        let stages = if W > 128 { 3 } else { 2 };
         Self {
             map: several(MAP_ROWS, |_| Signal::default()),
             port: several(plan.vcs, |_| ChannelOut::default()),
             returned: several(plan.vcs, |_| Signal::default()),
             classifier: Classifier::new(plan.vcs),
             inboxes: several(plan.vcs, |_| Inbox::new(plan)),
-            fresh: Reg::no_reset().fit(&widths),
-            beat: Reg::no_reset().fit(&widths),
+            stages: several(stages, |_| Reg::no_reset().fit(&widths)),
+            flowing: several(stages, |_| Reg::default()),
+            late_cost: Reg::no_reset(),
+            wide: Const::new(W > 128),
             parcel: Reg::no_reset().fit(&widths),
             chosen: Reg::default().narrow(plan.vcs),
             charged: Reg::default().fit(&widths),
@@ -77,9 +82,9 @@ impl<const W: usize, const K: usize> Receiver<W, K> {
 impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, fresh, beat, flowing, index, placing, parcel);
+        dff_setup!(self, clock, index, placing, parcel);
         dff_setup!(self, clock, chosen, charged, bad, sound, poisoned);
-        clock!(self, clock, classifier);
+        clock!(self, clock, classifier, late_cost);
         self.classifier.valid.next = self.arrival.val().valid;
         self.classifier.data.next = self.arrival.val().data;
         self.classifier.last.next = self.arrival.val().last;
@@ -87,43 +92,58 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
         for row in 0..self.map.len() {
             self.classifier.map[row].next = self.map[row].val();
         }
-        self.fresh.d.next = self.arrival.val();
-        self.beat.d.next = self.fresh.q.val();
-        self.flowing.d.next = (self.flowing.q.val() << 1).replace_bit(0, self.arrival.val().valid);
+        self.beat.next = self.arrival.val();
+        for stage in 0..self.stages.len() {
+            clock!(self, clock, stages[stage], flowing[stage]);
+            self.stages[stage].d.next = self.beat.val();
+            self.flowing[stage].d.next = self.beat.val().valid;
+            self.beat.next = self.stages[stage].q.val();
+            self.beat.next.valid = self.flowing[stage].q.val();
+        }
+        self.late_cost.d.next = self.cost.val();
+        self.price.next = self.cost.val();
+        if self.wide.val() {
+            self.price.next = self.late_cost.q.val();
+        }
 
-        self.ending.next = self.flowing.q.val().get_bit(1) && self.beat.q.val().last;
+        self.ending.next = self.beat.val().valid && self.beat.val().last;
         if self.ending.val() {
             self.index.d.next = 0.into();
-        } else if self.flowing.q.val().get_bit(1) && !self.index.q.val().all() {
+        } else if self.beat.val().valid && !self.index.q.val().all() {
             self.index.d.next = self.index.q.val() + 1;
         }
-        self.accepted.next =
-            self.ending.val() && !self.beat.q.val().hidden && !self.beat.q.val().bad;
+        self.accepted.next = self.ending.val() && !self.beat.val().hidden && !self.beat.val().bad;
         self.on_lossless.next = self
             .lossless
             .val()
             .get_bit(self.classifier.vc.val().index());
-        self.runt.next = self.index.q.val() < self.shortest_index.val();
+        self.runt.next = self.index.q.val() <= self.shortest_index.val()
+            && (self.index.q.val() != self.shortest_index.val()
+                || (self.wide.val()
+                    && !self
+                        .beat
+                        .val()
+                        .keep
+                        .get_bit((SHORTEST_FRAME_BYTES - 1) & (K - 1))));
 
-        self.placing.d.next.valid = self.flowing.q.val().get_bit(1);
-        self.placing.d.next.first = self.flowing.q.val().get_bit(1) && !self.index.q.val().any();
-        self.placing.d.next.early = self.index.q.val() < EARLY_BEATS;
+        self.placing.d.next.valid = self.beat.val().valid;
+        self.placing.d.next.first = self.beat.val().valid && !self.index.q.val().any();
         self.placing.d.next.guest = self.classifier.pause.val() && self.on_lossless.val();
         self.placing.d.next.unfit = self.runt.val()
             || (self.classifier.pause.val()
                 && self.on_lossless.val()
                 && self.index.q.val() >= self.pause_beats.val());
-        self.keep.keep.next = self.beat.q.val().keep;
-        self.parcel.d.next.data = self.beat.q.val().data;
+        self.keep.keep.next = self.beat.val().keep;
+        self.parcel.d.next.data = self.beat.val().data;
         self.parcel.d.next.top = self.keep.top.val();
-        self.parcel.d.next.last = self.beat.q.val().last;
-        self.parcel.d.next.poisoned = self.beat.q.val().last && self.beat.q.val().poisoned;
+        self.parcel.d.next.last = self.beat.val().last;
+        self.parcel.d.next.poisoned = self.beat.val().last && self.beat.val().poisoned;
         self.parcel.d.next.cost = 0.into();
         self.charged.d.next.valid = false;
         self.charged.d.next.vc = self.classifier.vc.val();
-        self.charged.d.next.cost = self.cost.val();
+        self.charged.d.next.cost = self.price.val();
         if self.on_lossless.val() && !self.classifier.pause.val() {
-            self.parcel.d.next.cost = self.cost.val();
+            self.parcel.d.next.cost = self.price.val();
             self.charged.d.next.valid = self.accepted.val();
         }
         self.charge.next = self.charged.q.val();
@@ -144,11 +164,11 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
         }
 
         self.bad.d.next = self.ending.val()
-            && !self.beat.q.val().hidden
-            && (self.beat.q.val().bad || self.runt.val());
+            && !self.beat.val().hidden
+            && (self.beat.val().bad || self.runt.val());
         self.sound.d.next =
             (self.sound.q.val() << 1).replace_bit(0, self.accepted.val() && !self.runt.val());
-        self.poisoned.d.next = self.accepted.val() && self.beat.q.val().poisoned;
+        self.poisoned.d.next = self.accepted.val() && self.beat.val().poisoned;
         self.counts.next = self.no_counts.val();
         self.counts.next.channel_rx_frames = self.kept.val();
         self.counts.next.channel_rx_poisoned = self.poisoned.q.val();

@@ -7,7 +7,19 @@ use crate::build::{constant, several};
 use crate::link::counts::LayerCounts;
 use crate::link::types::*;
 use crate::prelude::*;
-use crate::stream::ImageCatcher;
+use crate::stream::{ByteSwap, Image, ImageCatcher};
+
+/// Above 128 bits, a CC_Update can end before the frame ahead of it has been charged. It waits this
+/// many cycles, which is still before the frame behind it is.
+const WIDE_UPDATE_DELAY: usize = 2;
+
+/// What may be a CC_Update.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+struct Update {
+    /// It is one, and is to be obeyed.
+    valid: Bit,
+    image: Image,
+}
 
 /// CBFC's receiving side.
 ///
@@ -44,6 +56,14 @@ pub struct CbfcReceiver<const W: usize, const K: usize> {
     has_signature: Reg<Bit>,
     /// A CC_Update has just ended, and is to be obeyed.
     updating: Reg<Bit>,
+    /// It waits here. Only the flags are reset.
+    delayed_valid: Vec<Reg<Bit>>,
+    delayed_image: Vec<Reg<Image>>,
+    update: Signal<Local, Update>,
+    big_endian: ByteSwap<W, K>,
+    is_signed: Signal<Local, Bit>,
+    /// The signature is in the first beat, which may also be the last.
+    wide: Const<Bit>,
     updated: Reg<ChannelSet>,
     all_zero: Reg<Bit>,
     leaked: Reg<Bit>,
@@ -62,7 +82,11 @@ pub struct CbfcReceiver<const W: usize, const K: usize> {
 
 impl<const W: usize, const K: usize> CbfcReceiver<W, K> {
     pub fn new(plan: &Plan) -> Self {
+        let delay = if W > 128 { WIDE_UPDATE_DELAY } else { 0 };
         Self {
+            wide: Const::new(W > 128),
+            delayed_valid: several(delay, |_| Reg::default()),
+            delayed_image: several(delay, |_| Reg::no_reset()),
             returned: several(plan.vcs, |_| Signal::default()),
             catcher: ImageCatcher::new(),
             scale: Scale::new(plan.max_frame),
@@ -99,13 +123,30 @@ impl<const W: usize, const K: usize> Logic for CbfcReceiver<W, K> {
         self.catcher.valid.next = self.arrival.val().valid;
         self.catcher.data.next = self.arrival.val().data;
         self.catcher.last.next = self.arrival.val().last;
-        self.has_signature.d.next =
-            self.catcher.image.val().get_bits::<56>(SIGNATURE_BIT) == CC_UPDATE_SIGNATURE;
+        self.big_endian.word.next = self.arrival.val().data;
+        self.is_signed.next = self.has_signature.q.val();
+        if !self.wide.val() {
+            self.has_signature.d.next =
+                self.catcher.image.val().get_bits::<56>(SIGNATURE_BIT) == CC_UPDATE_SIGNATURE;
+        } else if !self.catcher.beat.val().any() {
+            self.is_signed.next = (bit_cast::<512, W>(self.big_endian.swapped.val())
+                << (512 - W) as u64)
+                .get_bits::<56>(SIGNATURE_BIT)
+                == CC_UPDATE_SIGNATURE;
+            self.has_signature.d.next = self.is_signed.val();
+        }
         self.is_update.next = self.arrival.val().valid
             && self.arrival.val().last
             && !self.arrival.val().bad
-            && self.has_signature.q.val()
-            && self.catcher.beat.val() >= self.last_beat.val();
+            && self.is_signed.val()
+            && (self.catcher.beat.val() > self.last_beat.val()
+                || (self.catcher.beat.val() == self.last_beat.val()
+                    && (!self.wide.val()
+                        || self
+                            .arrival
+                            .val()
+                            .keep
+                            .get_bit((CC_UPDATE_BYTES - 1) & (K - 1)))));
         self.passed.next = self.arrival.val();
         self.passed.next.hidden = self.arrival.val().hidden || self.is_update.val();
         comment!(
@@ -117,6 +158,16 @@ impl<const W: usize, const K: usize> Logic for CbfcReceiver<W, K> {
             && !self.too_early.val()
             && !self.arrival.val().hidden
             && !self.arrival.val().poisoned;
+
+        self.update.next.valid = self.updating.q.val();
+        self.update.next.image = self.catcher.image.val();
+        for stage in 0..self.delayed_valid.len() {
+            clock!(self, clock, delayed_valid[stage], delayed_image[stage]);
+            self.delayed_valid[stage].d.next = self.update.val().valid;
+            self.delayed_image[stage].d.next = self.update.val().image;
+            self.update.next.valid = self.delayed_valid[stage].q.val();
+            self.update.next.image = self.delayed_image[stage].q.val();
+        }
 
         self.leaked.d.next = false;
         self.exceeded.d.next = false;
@@ -136,13 +187,13 @@ impl<const W: usize, const K: usize> Logic for CbfcReceiver<W, K> {
                 self.held[vc].q.val() + self.cost_in.val() - self.returned[vc].val();
 
             self.told.next = self
-                .catcher
-                .image
+                .update
                 .val()
+                .image
                 .get_bits::<20>(FIRST_COUNT_BIT - 20 * (vc & (CC_UPDATE_VCS - 1)));
             self.missing.next = self.told.val() - self.consumed[vc].q.val();
-            if self.updating.q.val()
-                && self.catcher.image.val().get_bits::<8>(GROUP_BIT).index() == 1 + (vc >> 4)
+            if self.update.val().valid
+                && self.update.val().image.get_bits::<8>(GROUP_BIT).index() == 1 + (vc >> 4)
             {
                 self.consumed[vc].d.next = self.told.val();
                 self.touched.next = self.touched.val().replace_bit(vc, true);

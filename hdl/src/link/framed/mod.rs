@@ -3,11 +3,13 @@
 mod format;
 mod greeter;
 mod herald;
+mod spacer;
 mod tagger;
 mod untagger;
 
 use greeter::Greeter;
 use herald::Herald;
+use spacer::Spacer;
 use tagger::Tagger;
 use ttpgen_spec::link::Plan;
 use ttpgen_spec::link::framed::{CONTROL_FRAME_BYTES, TAG_BYTES};
@@ -16,6 +18,7 @@ use untagger::Untagger;
 use super::outlet::Outlet;
 use super::splice::Splice;
 use super::types::*;
+use crate::build::optional;
 use crate::prelude::*;
 use crate::stream::{Beat, FramesIn, FramesOut, Sink, Source};
 
@@ -39,6 +42,7 @@ pub struct Framed<const W: usize, const K: usize> {
     tagger: Tagger<W, K>,
     outlet: Outlet<W, K>,
     untagger: Untagger<W, K>,
+    spacer: Vec<Spacer>,
     down: Reg<Bit>,
 }
 
@@ -50,6 +54,7 @@ impl<const W: usize, const K: usize> Framed<W, K> {
             tagger: Tagger::new(),
             outlet: Outlet::new(),
             untagger: Untagger::new(),
+            spacer: optional(K >= CONTROL_FRAME_BYTES, Spacer::default),
             down: Reg::reset_to(true),
             ..Self::default()
         }
@@ -68,6 +73,14 @@ impl<const W: usize, const K: usize> Logic for Framed<W, K> {
         self.engines.arrival.next = self.untagger.arrival.val();
         self.engines.peer_message.next = self.untagger.message.val();
         self.engines.peer_freed.next = self.untagger.freed.val();
+        for only in 0..self.spacer.len() {
+            clock!(self, clock, spacer[only]);
+            self.spacer[only].heard.next = self.untagger.alive.val();
+            self.spacer[only].message.next = self.untagger.message.val();
+            self.spacer[only].freed.next = self.untagger.freed.val();
+            self.engines.peer_message.next = self.spacer[only].spaced_message.val();
+            self.engines.peer_freed.next = self.spacer[only].spaced_freed.val();
+        }
 
         self.greeter.down.next = self.down.q.val();
         self.greeter.alive.next = self.untagger.alive.val();

@@ -1,4 +1,4 @@
-use ttpgen_spec::link::Plan;
+use ttpgen_spec::link::{Plan, SHORTEST_FRAME_BYTES};
 
 use super::conductor::Conductor;
 use super::store::Store;
@@ -46,6 +46,9 @@ pub struct LlrSender<const W: usize, const K: usize> {
     running: Reg<Fate>,
     replay_seq: Reg<Sequence>,
     inits: Reg<Bits<16>>,
+    /// A frame of one beat has just gone, and `window` has yet to count it.
+    recounting: Reg<Bit>,
+    one_beat_frames: Const<Bit>,
     fate: Signal<Local, Fate>,
     behavior: Signal<Local, Bits<2>>,
     takes: Signal<Local, Bit>,
@@ -59,6 +62,7 @@ impl<const W: usize, const K: usize> LlrSender<W, K> {
             conductor: Conductor::new(),
             window: Window::new(plan),
             store: Store::new(plan),
+            one_beat_frames: Const::new(K >= SHORTEST_FRAME_BYTES),
             ..Self::default()
         }
     }
@@ -68,7 +72,7 @@ impl<const W: usize, const K: usize> Logic for LlrSender<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, running, replay_seq, inits);
-        clock!(self, clock, conductor, window, store);
+        clock!(self, clock, conductor, window, store, recounting);
         self.state.next = self.conductor.state.val();
 
         comment!("Decide at a frame's first beat.");
@@ -84,7 +88,10 @@ impl<const W: usize, const K: usize> Logic for LlrSender<W, K> {
                 self.fate.next = Fate::Hold;
             } else if !self.sink.data.val().eligible {
                 self.fate.next = Fate::Pass;
-            } else if self.window.has_room.val() && self.store.has_room.val() {
+            } else if self.window.has_room.val()
+                && self.store.has_room.val()
+                && !(self.one_beat_frames.val() && self.recounting.q.val())
+            {
                 self.fate.next = Fate::Number;
             }
         } else if self.state.val() != TxState::Replay {
@@ -144,8 +151,8 @@ impl<const W: usize, const K: usize> Logic for LlrSender<W, K> {
             self.state.val() == TxState::Advance || self.state.val() == TxState::Replay;
         self.window.message.next = self.message.val();
         self.window.sending.next = self.running.q.val() == Fate::Number;
-        self.window.sent.next =
-            self.window.sending.val() && self.takes.val() && self.sink.data.val().last;
+        self.window.sent.next = self.store.push.val() && self.sink.data.val().last;
+        self.recounting.d.next = self.window.sent.val() && !self.window.sending.val();
         self.window.abandon.next =
             self.state.val() == TxState::Flush && self.window.any_outstanding.val();
         self.window.restart.next = self.state.val() == TxState::Off;

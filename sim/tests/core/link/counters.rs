@@ -7,6 +7,7 @@ use ttpgen_spec::registers::LAYER_COUNTERS;
 use super::*;
 
 at_both_widths!(the_counters_agree_with_the_cable);
+crate::wide::when_wide!(with_link_layer: the_counters_agree_with_the_cable);
 
 /// Far from any number in use.
 const IMPOSSIBLE: u32 = 0x6_0000;

@@ -12,6 +12,7 @@ at_both_widths!(
     a_best_effort_vc_needs_no_credit,
     each_end_sets_its_own_price_and_limit,
 );
+crate::wide::when_wide!(with_link_layer: a_slow_reader_loses_no_frame, leaked_credits_are_recovered);
 
 const SHARED: u32 = 1 << 15;
 const DROPS: &[&str] = &[

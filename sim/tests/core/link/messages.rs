@@ -10,6 +10,7 @@ at_both_widths!(
     each_kind_may_be_repeated,
     a_hello_cuts_into_no_frame
 );
+crate::wide::when_wide!(with_link_layer: a_hello_cuts_into_no_frame);
 
 #[derive(Clone, Copy, Debug)]
 enum Kind {

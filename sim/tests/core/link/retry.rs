@@ -8,6 +8,7 @@ at_both_widths!(
     few_frames_may_be_outstanding,
     a_short_pull_is_hidden,
 );
+crate::wide::when_wide!(with_link_layer: corruption_never_reaches_the_transport, few_frames_may_be_outstanding);
 
 fn corruption_never_reaches_the_transport(trial: &mut Trial) -> Result<()> {
     for options in [LLR, BOTH] {

@@ -9,6 +9,7 @@ at_both_widths!(
     options_may_change_under_traffic,
     a_plain_core_is_served_and_shown_as_a_mismatch,
 );
+crate::wide::when_wide!(with_link_layer: every_pairing_agrees_or_shows_a_mismatch);
 
 fn the_link_comes_up_with_no_register_written(trial: &mut Trial) -> Result<()> {
     add_link_layer(trial);

@@ -7,6 +7,7 @@ at_both_widths!(
     the_discard_window_drops_cc_updates_and_obeys_cf_updates,
     cc_updates_need_no_credit,
 );
+crate::wide::when_wide!(with_link_layer: a_replay_costs_nothing_and_holds_cc_updates_back);
 
 const OFTEN: (&str, u32) = ("cbfc_cc_timer", 400);
 

@@ -11,6 +11,11 @@ at_both_widths!(
     short_and_long_padding_is_accepted,
     good_frames_survive_a_stream_of_junk
 );
+crate::wide::when_wide!(
+    bad_frames_change_nothing,
+    short_and_long_padding_is_accepted,
+    good_frames_survive_a_stream_of_junk
+);
 
 struct Damage {
     name: String,

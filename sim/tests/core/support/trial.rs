@@ -22,9 +22,12 @@ pub struct Trial {
 
 impl Trial {
     pub fn run(module: &str, preset: &str, test: fn(&mut Self) -> Result<()>) {
+        Self::run_on(module, Config::preset(preset).unwrap(), test);
+    }
+
+    pub fn run_on(module: &str, config: Config, test: fn(&mut Self) -> Result<()>) {
         let seed = env::var("TTPGEN_SEED")
             .map_or(1, |seed| seed.parse().expect("TTPGEN_SEED is a number"));
-        let config = Config::preset(preset).unwrap();
         let (_crate, path) = module.split_once("::").unwrap();
         let name = format!("{path}::w{}", config.data_width);
         let rng = Rng::with_seed(seed);

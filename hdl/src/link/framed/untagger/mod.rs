@@ -1,12 +1,30 @@
+//! The receiving half of the carrier.
+
+mod narrow;
+mod wide;
+
+use narrow::NarrowRemove;
 use ttpgen_spec::link::framed::{
     CONTROL_FRAME_BYTES, TAG_BYTES, TAG_ETHER_TYPE, TAG_OFFSET, TAG_VERSION,
 };
+use wide::WideRemove;
 
 use super::format::{Greeting, TagFields, TagReader};
-use crate::build::constant;
+use crate::build::{constant, optional};
 use crate::link::types::*;
 use crate::prelude::*;
 use crate::stream::{Beat, ByteSwap, FramesIn, ImageCatcher};
+
+/// What has become of a frame's beats so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Outcome {
+    /// There is a beat to pass on.
+    pub valid: Bit,
+    /// The frame had a whole tag.
+    pub had_tag: Bit,
+    /// With the last beat: the frame ended in its tag.
+    pub cut_short: Bit,
+}
 
 /// Takes the tag out of each frame that has one, and passes on what it says once the FCS has passed.
 ///
@@ -26,32 +44,37 @@ pub struct Untagger<const W: usize, const K: usize> {
     catcher: ImageCatcher<W, K>,
     reader: TagReader,
     opening: ByteSwap<32, 4>,
-    beat: Reg<Beat<W, K>>,
-    valid: Reg<Bit>,
-    bad: Reg<Bit>,
-    in_tag: Reg<Bit>,
-    /// The frame in `beat` had a whole tag.
-    had_tag: Reg<Bit>,
+    narrow: Vec<NarrowRemove<W, K>>,
+    wide: Vec<WideRemove<W, K>>,
+    marked_bad: Reg<Bit>,
     long_enough: Reg<Bit>,
     /// Cycles without a beat since reset; all ones once it is known where frames start.
     settling: Reg<Bits<4>>,
-    /// The frame in `beat` was seen from its start.
+    /// The frame on `arrival` was seen from its start.
     whole: Reg<Bit>,
     fields: Signal<Local, TagFields>,
     splits: Signal<Local, Bit>,
-    rejoins: Signal<Local, Bit>,
+    received: Signal<Local, Beat<W, K>>,
+    plain: Signal<Local, Beat<W, K>>,
+    outcome: Signal<Local, Outcome>,
+    bad: Signal<Local, Bit>,
     split_beat: Const<Bits<8>>,
-    rejoin_beat: Const<Bits<8>>,
     last_control_beat: Const<Bits<8>>,
+    /// A beat is so long that counting them does not show whether a hello is whole.
+    coarse: Const<Bit>,
+    _tag_bit: usize,
 }
 
 impl<const W: usize, const K: usize> Untagger<W, K> {
     pub fn new() -> Self {
+        let wide = K > TAG_BYTES;
         Self {
             catcher: ImageCatcher::new(),
-            beat: Reg::no_reset(),
+            narrow: optional(!wide, NarrowRemove::new),
+            wide: optional(wide, WideRemove::new),
+            coarse: Const::new(wide),
+            _tag_bit: TAG_OFFSET % K * 8,
             split_beat: constant(TAG_OFFSET / K),
-            rejoin_beat: constant((TAG_OFFSET + TAG_BYTES) / K),
             last_control_beat: constant((CONTROL_FRAME_BYTES - 1) / K),
             ..Self::default()
         }
@@ -61,8 +84,7 @@ impl<const W: usize, const K: usize> Untagger<W, K> {
 impl<const W: usize, const K: usize> Logic for Untagger<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, beat, valid, bad, in_tag, had_tag, long_enough);
-        dff_setup!(self, clock, settling, whole);
+        dff_setup!(self, clock, marked_bad, long_enough, settling, whole);
         clock!(self, clock, catcher);
         self.whole.d.next = self.settling.q.val().all();
         if !self.settling.q.val().all() {
@@ -80,50 +102,57 @@ impl<const W: usize, const K: usize> Logic for Untagger<W, K> {
         self.reader.image.next = self.catcher.image.val();
         self.fields.next = self.reader.fields.val();
 
-        comment!("The tag starts, and ends, four bytes before the end of a beat.");
-        self.opening.word.next = self.mac.tdata.val().get_bits::<32>(W - 32);
+        self.opening.word.next = self.mac.tdata.val().get_bits::<32>(self._tag_bit);
         self.splits.next = self.catcher.beat.val() == self.split_beat.val()
             && self.opening.swapped.val().get_bits::<16>(16) == TAG_ETHER_TYPE
             && self.opening.swapped.val().get_bits::<4>(12) == TAG_VERSION;
-        self.rejoins.next =
-            self.in_tag.q.val() && self.catcher.beat.val() == self.rejoin_beat.val();
-        self.valid.d.next = false;
-        if self.mac.tvalid.val() {
-            if self.in_tag.q.val() {
-                self.beat.d.next.data = ((self.beat.q.val().data << 32) >> 32)
-                    | ((self.mac.tdata.val() >> (W - 32) as u64) << (W - 32) as u64);
-            } else {
-                self.beat.d.next.data = self.mac.tdata.val();
-            }
-            self.beat.d.next.keep = self.mac.tkeep.val();
-            self.beat.d.next.last = self.mac.tlast.val();
-            self.in_tag.d.next = (self.splits.val()
-                || (self.in_tag.q.val() && !self.rejoins.val()))
-                && !self.mac.tlast.val();
-            self.valid.d.next = !self.in_tag.d.val();
-            self.bad.d.next = self.mac.tuser.val() || self.splits.val() || self.in_tag.q.val();
-            self.had_tag.d.next =
-                self.rejoins.val() || (self.had_tag.q.val() && self.catcher.beat.val().any());
-            self.long_enough.d.next = self.catcher.beat.val() >= self.last_control_beat.val();
+        self.received.next.data = self.mac.tdata.val();
+        self.received.next.keep = self.mac.tkeep.val();
+        self.received.next.last = self.mac.tlast.val();
+        for only in 0..self.narrow.len() {
+            clock!(self, clock, narrow[only]);
+            self.narrow[only].valid.next = self.mac.tvalid.val();
+            self.narrow[only].received.next = self.received.val();
+            self.narrow[only].number.next = self.catcher.beat.val();
+            self.narrow[only].splits.next = self.splits.val();
+            self.plain.next = self.narrow[only].plain.val();
+            self.outcome.next = self.narrow[only].outcome.val();
         }
+        for only in 0..self.wide.len() {
+            clock!(self, clock, wide[only]);
+            self.wide[only].valid.next = self.mac.tvalid.val();
+            self.wide[only].received.next = self.received.val();
+            self.wide[only].first.next = !self.catcher.beat.val().any();
+            self.wide[only].splits.next = self.splits.val();
+            self.plain.next = self.wide[only].plain.val();
+            self.outcome.next = self.wide[only].outcome.val();
+        }
+        if self.mac.tvalid.val() {
+            self.marked_bad.d.next = self.mac.tuser.val();
+            self.long_enough.d.next = self.catcher.beat.val() > self.last_control_beat.val()
+                || (self.catcher.beat.val() == self.last_control_beat.val()
+                    && (!self.coarse.val() || self.mac.tkeep.val().get_bit(K - 1)));
+        }
+        self.bad.next = self.marked_bad.q.val() || self.outcome.val().cut_short;
 
-        self.arrival.next.valid = self.valid.q.val();
-        self.arrival.next.data = self.beat.q.val().data;
-        self.arrival.next.keep = self.beat.q.val().keep;
-        self.arrival.next.last = self.beat.q.val().last;
-        self.arrival.next.bad = self.bad.q.val();
-        self.arrival.next.poisoned = self.had_tag.q.val() && self.fields.val().poisoned.any();
+        self.arrival.next.valid = self.outcome.val().valid;
+        self.arrival.next.data = self.plain.val().data;
+        self.arrival.next.keep = self.plain.val().keep;
+        self.arrival.next.last = self.plain.val().last;
+        self.arrival.next.bad = self.bad.val();
+        self.arrival.next.poisoned = self.outcome.val().had_tag && self.fields.val().poisoned.any();
         self.arrival.next.hidden = !self.whole.q.val()
-            || (self.had_tag.q.val() && self.fields.val().control.any() && !self.bad.q.val());
-        self.arrival.next.eligible = self.had_tag.q.val() && self.fields.val().sequenced.any();
+            || (self.outcome.val().had_tag && self.fields.val().control.any() && !self.bad.val());
+        self.arrival.next.eligible =
+            self.outcome.val().had_tag && self.fields.val().sequenced.any();
         self.arrival.next.seq = self.fields.val().sequence;
 
-        self.alive.next = self.valid.q.val()
-            && self.beat.q.val().last
-            && self.had_tag.q.val()
+        self.alive.next = self.outcome.val().valid
+            && self.plain.val().last
+            && self.outcome.val().had_tag
             && self.long_enough.q.val()
             && self.whole.q.val()
-            && !self.bad.q.val();
+            && !self.bad.val();
         self.message.next.kind = MessageKind::Nothing;
         if self.alive.val() {
             match self.fields.val().message.index() {

@@ -1,15 +1,21 @@
-use ttpgen_spec::link::framed::{TAG_BYTES, TAG_ETHER_TYPE, TAG_OFFSET, TAG_VERSION};
+//! The sending half of the carrier.
+
+mod narrow;
+mod wide;
+
+use narrow::NarrowInsert;
+use ttpgen_spec::link::framed::{TAG_BYTES, TAG_ETHER_TYPE, TAG_VERSION};
+use wide::WideInsert;
 
 use super::format::{TagFields, TagWriter};
-use crate::build::constant;
+use crate::build::optional;
 use crate::link::types::*;
 use crate::prelude::*;
-use crate::stream::{Beat, ImageBeat, Sink, Source};
+use crate::stream::{Beat, Sink, Source};
 
 /// Puts a tag after the addresses of each frame, with whatever the engines have to say just then.
 ///
-/// The tag is a whole number of beats, so no byte changes its lane: the beat that it splits is held
-/// while the tag goes by. Combinational. Reset takes the next beat for a frame's first.
+/// Combinational. Reset takes the next beat for a frame's first.
 #[derive(Module, Default)]
 pub struct Tagger<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -28,10 +34,8 @@ pub struct Tagger<const W: usize, const K: usize> {
     pub busy: Signal<Out, Bit>,
     pub source: Source<Beat<W, K>>,
     writer: TagWriter,
-    slice: ImageBeat<W, K>,
-    /// Counts the beats sent, until the tag has gone.
-    beat: Reg<Bits<8>>,
-    past_tag: Reg<Bit>,
+    narrow: Vec<NarrowInsert<W, K>>,
+    wide: Vec<WideInsert<W, K>>,
     mid_frame: Reg<Bit>,
     with_tag: Reg<Bit>,
     dropping: Reg<Bit>,
@@ -43,17 +47,21 @@ pub struct Tagger<const W: usize, const K: usize> {
     drops: Signal<Local, Bit>,
     holds: Signal<Local, Bit>,
     moves: Signal<Local, Bit>,
-    split_beat: Const<Bits<8>>,
-    rejoin_beat: Const<Bits<8>>,
+    plain: Signal<Local, Beat<W, K>>,
+    told_message: Signal<Local, Message>,
+    told_freed: Signal<Local, Freed>,
+    /// The whole tag is in the first beat.
+    at_once: Const<Bit>,
     zeros: Const<TagFields>,
 }
 
 impl<const W: usize, const K: usize> Tagger<W, K> {
     pub fn new() -> Self {
+        let wide = K > TAG_BYTES;
         Self {
-            beat: Reg::default().narrow(2),
-            split_beat: constant(TAG_OFFSET / K),
-            rejoin_beat: constant((TAG_OFFSET + TAG_BYTES) / K),
+            narrow: optional(!wide, NarrowInsert::new),
+            wide: optional(wide, WideInsert::new),
+            at_once: Const::new(wide),
             ..Self::default()
         }
     }
@@ -65,8 +73,6 @@ impl<const W: usize, const K: usize> Logic for Tagger<W, K> {
         dff_setup!(
             self,
             clock,
-            beat,
-            past_tag,
             mid_frame,
             with_tag,
             dropping,
@@ -87,7 +93,13 @@ impl<const W: usize, const K: usize> Logic for Tagger<W, K> {
         self.with_tag.d.next = self.tags.val();
         self.dropping.d.next = self.drops.val();
 
-        self.kind.next = self.sent_message.q.val().kind.into();
+        self.told_message.next = self.sent_message.q.val();
+        self.told_freed.next = self.sent_freed.q.val();
+        if self.at_once.val() {
+            self.told_message.next = self.message.val();
+            self.told_freed.next = self.freed.val();
+        }
+        self.kind.next = self.told_message.val().kind.into();
         self.fields.next = self.zeros.val();
         self.fields.next.ether_type = bits::<16>(TAG_ETHER_TYPE);
         self.fields.next.version = bits::<4>(TAG_VERSION);
@@ -98,51 +110,45 @@ impl<const W: usize, const K: usize> Logic for Tagger<W, K> {
             self.fields.next.sequence = self.sink.data.val().seq;
         }
         self.fields.next.message = self.kind.val();
-        self.fields.next.message_sequence = self.sent_message.q.val().seq;
-        self.fields.next.message_data = self.sent_message.q.val().data;
-        self.fields.next.has_freed = self.sent_freed.q.val().valid.into();
-        self.fields.next.first_freed_vc = self.sent_freed.q.val().first_vc;
-        self.fields.next.first_freed = self.sent_freed.q.val().first;
-        self.fields.next.second_freed_vc = self.sent_freed.q.val().second_vc;
-        self.fields.next.second_freed = self.sent_freed.q.val().second;
+        self.fields.next.message_sequence = self.told_message.val().seq;
+        self.fields.next.message_data = self.told_message.val().data;
+        self.fields.next.has_freed = self.told_freed.val().valid.into();
+        self.fields.next.first_freed_vc = self.told_freed.val().first_vc;
+        self.fields.next.first_freed = self.told_freed.val().first;
+        self.fields.next.second_freed_vc = self.told_freed.val().second_vc;
+        self.fields.next.second_freed = self.told_freed.val().second;
         self.writer.fields.next = self.fields.val();
-        self.slice.image.next = self.writer.image.val();
-        self.slice.beat.next = self.beat.q.val();
 
-        self.source.data.next.data = self.sink.data.val().data;
-        self.source.data.next.keep = self.sink.data.val().keep;
-        self.source.data.next.last = self.sink.data.val().last;
-        self.holds.next = false;
-        if self.tags.val() && !self.past_tag.q.val() {
-            if self.beat.q.val() == self.split_beat.val() {
-                self.source.data.next.data =
-                    self.slice.data.val() | ((self.sink.data.val().data << 32) >> 32);
-                self.holds.next = true;
-            } else if self.beat.q.val() == self.rejoin_beat.val() {
-                self.source.data.next.data = self.slice.data.val()
-                    | ((self.sink.data.val().data >> (W - 32) as u64) << (W - 32) as u64);
-            } else if self.beat.q.val() > self.split_beat.val() {
-                self.source.data.next.data = self.slice.data.val();
-                self.holds.next = true;
-            }
+        self.moves.next = self.sink.valid.val() && (self.source.ready.val() || self.drops.val());
+        self.plain.next.data = self.sink.data.val().data;
+        self.plain.next.keep = self.sink.data.val().keep;
+        self.plain.next.last = self.sink.data.val().last;
+        for only in 0..self.narrow.len() {
+            clock!(self, clock, narrow[only]);
+            self.narrow[only].plain.next = self.plain.val();
+            self.narrow[only].tags.next = self.tags.val();
+            self.narrow[only].tag.next = self.writer.image.val();
+            self.narrow[only].moves.next = self.moves.val();
+            self.source.data.next = self.narrow[only].formed.val();
+            self.holds.next = self.narrow[only].holds.val();
+        }
+        for only in 0..self.wide.len() {
+            clock!(self, clock, wide[only]);
+            self.wide[only].plain.next = self.plain.val();
+            self.wide[only].first.next = !self.mid_frame.q.val();
+            self.wide[only].tags.next = self.tags.val();
+            self.wide[only].tag.next = self.writer.image.val();
+            self.wide[only].moves.next = self.moves.val();
+            self.source.data.next = self.wide[only].formed.val();
+            self.holds.next = self.wide[only].holds.val();
         }
         self.source.valid.next = self.sink.valid.val() && !self.drops.val();
         self.sink.ready.next = (self.source.ready.val() || self.drops.val()) && !self.holds.val();
-        self.moves.next = self.sink.valid.val() && (self.source.ready.val() || self.drops.val());
         self.busy.next = self.mid_frame.q.val();
         self.news_sent.next =
             self.moves.val() && !self.mid_frame.q.val() && self.tags.val() && !self.drops.val();
         if self.moves.val() {
-            self.mid_frame.d.next = true;
-            self.beat.d.next = self.beat.q.val() + 1;
-            if self.beat.q.val() == self.rejoin_beat.val() {
-                self.past_tag.d.next = true;
-            }
-            if self.sink.data.val().last {
-                self.mid_frame.d.next = false;
-                self.past_tag.d.next = false;
-                self.beat.d.next = 0.into();
-            }
+            self.mid_frame.d.next = !self.source.data.val().last;
         }
     }
 }
