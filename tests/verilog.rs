@@ -99,7 +99,7 @@ fn the_widest_tops_are_clean_at_their_smallest() {
             &format!("--set data_width={width} {least} {both} {adapter}"),
             "ttp_endpoint",
         );
-        let alone = "--set top=link --set link.vcs=1 --set link.max_frame=64";
+        let alone = "--set top=link --set link.vcs=2 --set link.max_frame=64";
         is_clean(
             &format!("--set data_width={width} {both} {alone}"),
             "ttp_link",

@@ -97,8 +97,8 @@ impl Source {
             return;
         }
         let width = self.signals.data.bytes();
-        let mut lanes = [0; 64];
-        rng.fill(&mut lanes[..width]);
+        let noise = rng.u128(..).to_le_bytes();
+        let mut lanes = std::array::from_fn(|lane| noise[lane % noise.len()]);
         let (mut used, mut last, mut is_bad) = (rng.usize(..=width), rng.bool(), rng.bool());
         if let Some((frame, bad)) = self.queue.front().filter(|_| rng.f32() < self.pace) {
             let rest = &frame[self.offset..];

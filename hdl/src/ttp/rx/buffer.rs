@@ -16,8 +16,7 @@ const BYTES_PER_LABEL: usize = 32;
 /// One VC's receive buffer.
 ///
 /// Each payload is written as it arrives, and overwrites the last unless that was delivered. Its
-/// first beat shows two cycles after `deliver`. Behind a staging queue, `deliver` comes with the
-/// first word instead, and every word stays. Only reset discards a delivered payload.
+/// first beat shows two cycles after `deliver`. Only reset discards a delivered payload.
 #[derive(Module, Default)]
 pub struct ReceiveBuffer<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -35,7 +34,6 @@ pub struct ReceiveBuffer<const W: usize, const K: usize> {
     words: Fifo<Word<W>>,
     labels: Fifo<Label>,
     keep: KeepMask<K>,
-    staged: Const<Bit>,
 }
 
 impl<const W: usize, const K: usize> ReceiveBuffer<W, K> {
@@ -43,7 +41,6 @@ impl<const W: usize, const K: usize> ReceiveBuffer<W, K> {
         let (bytes, widths) = (sizes.receive_bytes, sizes.widths());
         let labels_under_way = LABELS_UNDER_WAY + if sizes.queued { IN_HAND } else { 0 };
         Self {
-            staged: Const::new(sizes.queued),
             words: Fifo::new(bytes / K, MAX_PAYLOAD_BYTES / K + WORDS_UNDER_WAY, &widths),
             labels: Fifo::new(bytes / BYTES_PER_LABEL, labels_under_way, &widths).with_shortcut(),
             ..Self::default()
@@ -57,8 +54,8 @@ impl<const W: usize, const K: usize> Logic for ReceiveBuffer<W, K> {
         clock!(self, clock, words, labels);
         self.words.push.next = self.push.val();
         self.words.item.next = self.word.val();
-        self.words.restart.next = self.first.val() && !self.staged.val();
-        self.words.commit.next = self.deliver.val() || self.staged.val();
+        self.words.restart.next = self.first.val();
+        self.words.commit.next = self.deliver.val();
         self.labels.push.next = self.deliver.val();
         self.labels.item.next = self.label.val();
         self.labels.restart.next = false;

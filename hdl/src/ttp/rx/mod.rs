@@ -32,7 +32,7 @@ use crate::stream::{PacketsOut, Source, Word};
 /// accepts to the user.
 ///
 /// A packet starts seven cycles after its frame's last beat. Where frames can come faster than the
-/// table rules on them, they queue for it, which takes seven cycles more. Reset drops all packets.
+/// table rules on them, they queue for it, which takes a few cycles more. Reset drops all packets.
 #[derive(Module, Default)]
 pub struct Receiver<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -188,7 +188,6 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
                 && self.unpacker.stored.val();
             self.staging[only].ended.next.staged = self.staged[only].q.val();
             self.staging[only].ended.next.judged = self.ended.val().announced;
-            self.staging[only].ended.next.vc = self.ended.val().vc;
             self.staging[only].arriving.next = self.unpacker.word.val();
             self.staging[only].bound_for.next = self.unpacker.route.val().to;
             self.staging[only].ruled.next = self.ruled.val();
@@ -199,10 +198,7 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
             self.unpacker.has_room.next = self.has_room.val() & self.staging[only].has_room.val();
             self.word.next = self.staging[only].word.val();
             self.route.next = self.staging[only].route.val();
-            self.accepted.next = 0.into();
-            if self.route.val().first {
-                self.accepted.next = self.route.val().to;
-            }
+            self.accepted.next = self.staging[only].accepted.val();
             self.accepted_label.next = self.staging[only].label.val();
         }
 

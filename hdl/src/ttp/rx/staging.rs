@@ -4,7 +4,7 @@ use super::unpacker::Route;
 use crate::build::{constant, several};
 use crate::link::types::Cost;
 use crate::prelude::*;
-use crate::stream::{Address, Fifo, Queue, Word};
+use crate::stream::{Address, Fifo, LaneIndex, Queue, Word};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
@@ -12,7 +12,7 @@ use crate::ttp::types::*;
 pub const IN_HAND: usize = 32;
 /// Frames, and words, that can be on their way in when a frame is admitted, with a margin.
 const UNDER_WAY: usize = 7;
-/// The queue holds a payload that leaves, one that arrives, and what comes during a ruling.
+/// The queue holds what comes during a slow ruling, and room for the longest payload besides.
 const STAGED_PAYLOADS: usize = 4;
 const FEWEST_WORDS: usize = 128;
 
@@ -23,7 +23,15 @@ pub struct Case {
     pub staged: Bit,
     /// The link table will rule on it.
     pub judged: Bit,
-    pub vc: Vc,
+}
+
+/// A `Word`, and the VC that it is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+struct Staged<const W: usize> {
+    data: Bits<W>,
+    top: LaneIndex,
+    last: Bit,
+    to: VcSet,
 }
 
 /// The link table's answer, with the payload's `Label`.
@@ -36,10 +44,11 @@ struct Ruling {
     cost: Cost,
 }
 
-/// Keeps payloads until the link table has ruled on them, then passes them on or drops them.
+/// Keeps each payload's last word, and so all later ones, until the link table has ruled on it. A
+/// buffer thus has one payload at most that it may have to forget.
 ///
-/// A staged word already counts against its VC's buffer, so whatever is delivered fits. A payload
-/// starts to leave two cycles after its ruling, at a word a cycle. Reset empties the queue.
+/// A staged word already counts against its VC's buffer, so whatever is delivered fits. A last word
+/// leaves two cycles after its ruling. Reset empties the queue.
 #[derive(Module, Default)]
 pub struct Staging<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -54,29 +63,34 @@ pub struct Staging<const W: usize, const K: usize> {
     pub ruled_label: Signal<In, Label>,
     pub word: Signal<Out, Word<W>>,
     pub route: Signal<Out, Route>,
+    /// With a last word: the VC that keeps the payload.
+    pub accepted: Signal<Out, VcSet>,
     pub label: Signal<Out, Label>,
     /// The VCs whose user takes a word in this cycle.
     pub read: Signal<In, VcSet>,
     /// The VCs whose buffer will have room for the longest payload.
     pub has_room: Signal<Out, VcSet>,
-    words: Fifo<Word<W>>,
+    words: Fifo<Staged<W>>,
     cases: Queue<Case>,
     rulings: Queue<Ruling>,
     in_hand: Reg<Bits<6>>,
     too_many: Reg<Bit>,
-    /// Some of the oldest payload has left.
-    midway: Reg<Bit>,
+    /// Words of the oldest payload that have left.
+    gone: Reg<Bits<8>>,
     leaving_word: Reg<Word<W>>,
     leaving_route: Reg<Route>,
     leaving_label: Reg<Label>,
+    kept: Reg<VcSet>,
     dropped: Reg<VcSet>,
+    dropped_words: Reg<Bits<8>>,
     /// For each VC, its words here and in its buffer.
     claimed: Vec<Reg<Address>>,
     was_read: Reg<VcSet>,
     roomy: Reg<VcSet>,
     /// The oldest frame's fate is known.
     decided: Signal<Local, Bit>,
-    moves: Signal<Local, Bit>,
+    oldest: Signal<Local, Staged<W>>,
+    released: Signal<Local, Address>,
     fits: Signal<Local, VcSet>,
     most_claimed: Const<Address>,
 }
@@ -103,7 +117,8 @@ impl<const W: usize, const K: usize> Staging<W, K> {
 impl<const W: usize, const K: usize> Logic for Staging<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, in_hand, midway);
+        dff_setup!(self, clock, in_hand, gone);
+        clock!(self, clock, kept, dropped_words);
         clock!(
             self, clock, words, cases, rulings, too_many, dropped, was_read
         );
@@ -116,7 +131,10 @@ impl<const W: usize, const K: usize> Logic for Staging<W, K> {
             roomy
         );
         self.words.push.next = self.bound_for.val().any();
-        self.words.item.next = self.arriving.val();
+        self.words.item.next.data = self.arriving.val().data;
+        self.words.item.next.top = self.arriving.val().top;
+        self.words.item.next.last = self.arriving.val().last;
+        self.words.item.next.to = self.bound_for.val();
         self.words.commit.next = true;
         self.words.restart.next = false;
         self.cases.push.next = self.ended.val().staged || self.ended.val().judged;
@@ -131,29 +149,39 @@ impl<const W: usize, const K: usize> Logic for Staging<W, K> {
         comment!("Settle the oldest frame.");
         self.decided.next = self.cases.source.valid.val()
             && (self.rulings.source.valid.val() || !self.cases.source.data.val().judged);
-        self.words.source.ready.next = self.decided.val() && self.cases.source.data.val().staged;
-        self.moves.next = self.words.source.ready.val() && self.words.source.valid.val();
+        self.oldest.next = self.words.source.data.val();
+        self.words.source.ready.next =
+            !self.oldest.val().last || (self.decided.val() && self.cases.source.data.val().staged);
         self.cases.source.ready.next = self.decided.val()
             && (!self.cases.source.data.val().staged
-                || (self.words.source.valid.val() && self.words.source.data.val().last));
+                || (self.words.source.valid.val() && self.oldest.val().last));
         self.rulings.source.ready.next =
             self.cases.source.ready.val() && self.cases.source.data.val().judged;
-        self.leaving_word.d.next = self.words.source.data.val();
+        self.leaving_word.d.next.data = self.oldest.val().data;
+        self.leaving_word.d.next.top = self.oldest.val().top;
+        self.leaving_word.d.next.last = self.oldest.val().last;
         self.leaving_label.d.next.node = self.rulings.source.data.val().node;
         self.leaving_label.d.next.more = self.rulings.source.data.val().more;
         self.leaving_label.d.next.first = self.rulings.source.data.val().first;
         self.leaving_label.d.next.cost = self.rulings.source.data.val().cost;
-        self.leaving_route.d.next.first = !self.midway.q.val();
+        self.leaving_route.d.next.first = !self.gone.q.val().any();
         self.leaving_route.d.next.to = 0.into();
+        self.kept.d.next = 0.into();
         self.dropped.d.next = 0.into();
-        if self.moves.val() {
-            self.midway.d.next = !self.words.source.data.val().last;
-            if self.cases.source.data.val().judged && self.rulings.source.data.val().deliver {
-                self.leaving_route.d.next.to = bits::<4>(1) << self.cases.source.data.val().vc;
+        self.dropped_words.d.next = self.gone.q.val() + 1;
+        if self.words.source.valid.val() && self.words.source.ready.val() {
+            self.leaving_route.d.next.to = self.oldest.val().to;
+            self.gone.d.next = 0.into();
+            if !self.oldest.val().last {
+                self.gone.d.next = self.gone.q.val() + 1;
+            } else if self.cases.source.data.val().judged && self.rulings.source.data.val().deliver
+            {
+                self.kept.d.next = self.oldest.val().to;
             } else {
-                self.dropped.d.next = bits::<4>(1) << self.cases.source.data.val().vc;
+                self.dropped.d.next = self.oldest.val().to;
             }
         }
+        self.accepted.next = self.kept.q.val();
         self.word.next = self.leaving_word.q.val();
         self.route.next = self.leaving_route.q.val();
         self.label.next = self.leaving_label.q.val();
@@ -167,10 +195,13 @@ impl<const W: usize, const K: usize> Logic for Staging<W, K> {
         self.fits.next = 0.into();
         for vc in 0..self.claimed.len() {
             clock!(self, clock, claimed[vc]);
-            self.claimed[vc].d.next = self.claimed[vc].q.val() + self.bound_for.val().get_bit(vc)
-                - (bits::<20>(0)
-                    + self.dropped.q.val().get_bit(vc)
-                    + self.was_read.q.val().get_bit(vc));
+            self.released.next = bits::<20>(0) + self.was_read.q.val().get_bit(vc);
+            if self.dropped.q.val().get_bit(vc) {
+                self.released.next =
+                    self.released.val() + bit_cast::<20, 8>(self.dropped_words.q.val());
+            }
+            self.claimed[vc].d.next =
+                self.claimed[vc].q.val() + self.bound_for.val().get_bit(vc) - self.released.val();
             self.fits.next = self
                 .fits
                 .val()

@@ -14,6 +14,22 @@ at_both_widths!(
 );
 crate::wide::when_wide!(with_link_layer: a_slow_reader_loses_no_frame, leaked_credits_are_recovered);
 
+/// With over 64 links, even a narrow core queues its frames for the link table.
+mod a_large_table_keeps_the_credits_right {
+    use super::*;
+
+    #[test]
+    #[ignore = "slow: make test-slow"]
+    fn w64() {
+        Trial::run(module_path!(), "10g", |trial| {
+            trial.config.max_links = 128;
+            a_slow_reader_loses_no_frame(trial)?;
+            leaked_credits_are_recovered(trial)?;
+            retry::corruption_never_reaches_the_transport(trial)
+        });
+    }
+}
+
 const SHARED: u32 = 1 << 15;
 const DROPS: &[&str] = &[
     "rx_no_room",
@@ -115,7 +131,8 @@ fn leaked_credits_are_recovered(trial: &mut Trial) -> Result<()> {
     let mut cable = Cable::with(trial, CBFC, &[("cbfc_cc_timer", 4_000)])?;
     cable.node(1).readers[0].pace = Pace::Random(0.3);
     cable.rule(spoiling(trial, 0.15));
-    cable.stream(0, 0, 150);
+    let packets = (cable.plan.credit_limit / 5).max(150);
+    cable.stream(0, 0, packets);
     cable.exchange(trial, 0, 1, 10);
     cable.finish_unbroken()?;
     let leaked: u32 = (cable.seen.borrow().iter())

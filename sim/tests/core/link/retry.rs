@@ -10,7 +10,7 @@ at_both_widths!(
 );
 crate::wide::when_wide!(with_link_layer: corruption_never_reaches_the_transport, few_frames_may_be_outstanding);
 
-fn corruption_never_reaches_the_transport(trial: &mut Trial) -> Result<()> {
+pub fn corruption_never_reaches_the_transport(trial: &mut Trial) -> Result<()> {
     for options in [LLR, BOTH] {
         let mut cable = Cable::new(trial, options)?;
         cable.unhurry()?;

@@ -51,10 +51,12 @@ proptest! {
         phy_ns in 0..=100_000_u64,
         max_frame in 64..=10_240_usize,
         credit_size in prop::sample::select(&["auto", "auto", "32", "256", "2048"][..]),
+        width in prop::sample::select(&[128, 256, 512][..]),
     ) {
         let max_frame = if top == "link" { max_frame } else { Config::default().link_max_frame };
+        let credit_size = if (top, width, credit_size) == ("link", 512, "32") { "64" } else { credit_size };
         let config = from_file(format!(
-            "max_frame_age = '1 s'\ntop = '{top}'\ndata_width = 128\nclock = '1 GHz'\nline_rate = '{megabits} Mb/s'\n\
+            "max_frame_age = '1 s'\ntop = '{top}'\ndata_width = {width}\nclock = '1 GHz'\nline_rate = '{megabits} Mb/s'\n\
              [link]\nllr = true\ncbfc = true\ncable = '{metres} m'\nphy_delay = '{phy_ns} ns'\n\
              max_frame = {max_frame}\ncredit_size = '{credit_size}'"
         )).unwrap();
