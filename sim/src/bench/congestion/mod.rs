@@ -63,7 +63,8 @@ pub fn congestion(cores: &[(String, Config)], plot: Option<&Path>) -> Result<Vec
             None,
         )
         .note(format!(
-            "the last of {LATE_SENDERS}, {LATE:?} late; fairness {:.3}",
+            "the last of {LATE_SENDERS}, {} us late; fairness {:.3}",
+            LATE.as_micros(),
             late.fairness
         )),
     );

@@ -30,7 +30,11 @@ pub(super) fn draw(core: &str, options: &Options, reports: [&Report; 2]) -> Resu
         let points = over_time(|period| period.percent_of_limit);
         panel("Goodput (% of the limit)").draw(&areas[0], time.clone(), 0.0..105.0, points)?;
         let points = over_time(Period::percent_dropped);
-        panel("Frames dropped (%)").draw(&areas[1], time.clone(), 0.0..105.0, points)?;
+        let drops = Panel {
+            legend: SeriesLabelPosition::MiddleLeft,
+            ..panel("Frames dropped (%)")
+        };
+        drops.draw(&areas[1], time.clone(), 0.0..105.0, points)?;
 
         let queue = Panel {
             legend: SeriesLabelPosition::LowerRight,
