@@ -1,5 +1,7 @@
 //! IPv4/UDP, ARP, the VLAN tag and the side port.
 
+use std::sync::mpsc::{Receiver, channel};
+
 use ttpgen_sim::frame::mac;
 use ttpgen_sim::harness::{Node, Side};
 use ttpgen_spec::config::Config;
@@ -77,6 +79,16 @@ mod vlan;
 
 fn side(node: &mut Node) -> &mut Side {
     node.side.as_mut().expect("the core has a side port")
+}
+
+/// Every frame between the cores from now on.
+fn overhear(rig: &mut Rig) -> Receiver<Vec<u8>> {
+    let (tap, frames) = channel();
+    rig.lab.wire.set_tap(move |_, bytes| {
+        tap.send(bytes.clone()).ok();
+        Verdict::Pass
+    });
+    frames
 }
 
 /// A frame of another protocol, with random bytes after its EtherType.

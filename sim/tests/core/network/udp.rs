@@ -154,18 +154,20 @@ fn each_wrong_datagram_is_dropped_and_counted_once(trial: &mut Trial) -> Result<
 fn only_marked_payloads_are_ecn_capable(trial: &mut Trial) -> Result<()> {
     for extended in [true, false] {
         let mut rig = Rig::of(trial, &[true, extended])?;
-        rig.lab.wire.set_tap(move |_, bytes| {
-            let frame = Frame::parse(bytes).expect("TTPoE");
-            let is_capable = extended && frame.opcode == Opcode::Payload;
-            assert_eq!(TRAFFIC_CLASS.read(bytes), 2 * u64::from(is_capable));
-            assert!(!extended || frame.extension.is_some());
-            let sent = bytes.clone();
-            seal(bytes);
-            assert_eq!(*bytes, sent, "the checksum");
-            Verdict::Pass
-        });
+        let frames = overhear(&mut rig);
         rig.exchange(trial, 0, 1, 10);
         rig.finish_unbroken()?;
+        let frames = Vec::from_iter(frames.try_iter());
+        assert!(frames.len() > 60);
+        for bytes in frames {
+            let frame = Frame::parse(&bytes).context("not TTPoE")?;
+            let is_capable = extended && frame.opcode == Opcode::Payload;
+            assert_eq!(TRAFFIC_CLASS.read(&bytes), 2 * u64::from(is_capable));
+            assert!(!extended || frame.extension.is_some());
+            let mut sealed = bytes.clone();
+            seal(&mut sealed);
+            assert_eq!(bytes, sealed, "the checksum");
+        }
     }
     Ok(())
 }

@@ -24,20 +24,22 @@ fn every_length_passes_without_a_side_port(trial: &mut Trial) -> Result<()> {
 
 fn every_length_has_its_tag_and_priority(trial: &mut Trial) -> Result<()> {
     let mut rig = Rig::of(trial, &[false, false])?;
-    let config = trial.config.clone();
-    rig.lab.wire.set_tap(move |_, bytes| {
-        let frame = Frame::parse(bytes).expect("TTPoE");
-        let used = tag::TAG_BYTES + 60 + frame.payload.len();
-        let expected = frame.on_network(&config).to_bytes();
-        assert_eq!(bytes.len(), expected.len());
-        assert_eq!(bytes[..used], expected[..used]);
-        Verdict::Pass
-    });
+    let frames = overhear(&mut rig);
     for length in (1..=200).chain(950..=1024) {
         rig.send(0, 1, length % 3, length);
         rig.send(1, 0, length % 2, length);
     }
-    rig.finish_unbroken()
+    rig.finish_unbroken()?;
+    let frames = Vec::from_iter(frames.try_iter());
+    assert!(frames.len() > 2 * 275);
+    for bytes in frames {
+        let frame = Frame::parse(&bytes).context("not TTPoE")?;
+        let used = tag::TAG_BYTES + 60 + frame.payload.len();
+        let expected = frame.on_network(&trial.config).to_bytes();
+        assert_eq!(bytes.len(), expected.len());
+        assert_eq!(bytes[..used], expected[..used]);
+    }
+    Ok(())
 }
 
 fn a_tag_leaves_the_wire_full(trial: &mut Trial) -> Result<()> {
