@@ -40,7 +40,7 @@ pub struct Runway {
     strip: Vec<Strip>,
     share: Vec<Share>,
     /// What was taken in the last cycle.
-    cost: Reg<Bits<11>>,
+    last_byte: Reg<LastByte>,
     charged: Reg<VcSet>,
     renewing: Reg<Bit>,
     yielding: Reg<VcSet>,
@@ -49,6 +49,7 @@ pub struct Runway {
     chosen: Signal<Local, VcSet>,
     higher_waits: Signal<Local, Bit>,
     behind: Signal<Local, VcSet>,
+    cost: Signal<Local, Bits<11>>,
     read_address: Signal<Local, Address>,
     write_address: Signal<Local, Address>,
     /// Where each VC's places start.
@@ -64,7 +65,7 @@ impl Runway {
             pieces: AsyncRam::new(sizes.vcs * places).fit(&widths),
             strip: several(sizes.vcs, |_| Strip::new(sizes)),
             share: several(sizes.vcs, |_| Share::default()),
-            cost: Reg::no_reset(),
+            last_byte: Reg::no_reset(),
             first_place: several(sizes.vcs, |vc| constant(vc * places)),
             ..Self::default()
         }
@@ -75,8 +76,10 @@ impl Logic for Runway {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(
-            self, clock, headers, pieces, cost, charged, renewing, yielding
+            self, clock, headers, pieces, last_byte, charged, renewing, yielding
         );
+        self.cost.next =
+            bit_cast::<11, 10>(self.last_byte.q.val()) + (1 + HEADER_BYTES + FRAMING_BYTES) as u64;
         self.waiting.next = 0.into();
         self.entitled.next = 0.into();
         self.left.next = 0.into();
@@ -96,7 +99,7 @@ impl Logic for Runway {
             }
             self.share[vc].weight.next = self.policy.val().weights.get_bits::<5>(5 * vc);
             self.share[vc].charged.next = self.charged.q.val().get_bit(vc);
-            self.share[vc].cost.next = self.cost.q.val();
+            self.share[vc].cost.next = self.cost.val();
             self.share[vc].renew.next = self.renewing.q.val();
             self.left.next = self.left.val().replace_bit(vc, self.strip[vc].left.val());
             self.waiting.next = self
@@ -144,8 +147,7 @@ impl Logic for Runway {
         self.source.data.next.opcode = Opcode::Payload;
         self.piece.next = self.pieces.read_data.val();
 
-        self.cost.d.next = bit_cast::<11, 10>(self.piece.val().last_byte)
-            + (1 + HEADER_BYTES + FRAMING_BYTES) as u64;
+        self.last_byte.d.next = self.piece.val().last_byte;
         self.charged.d.next = 0.into();
         if self.source.ready.val() && !self.policy.val().strict {
             self.charged.d.next = self.chosen.val();

@@ -1,4 +1,4 @@
-use crate::build::several;
+use crate::build::{constant, several};
 use crate::prelude::*;
 use crate::stream::Address;
 use crate::ttp::sizes::Sizes;
@@ -36,7 +36,14 @@ pub struct Strip {
     live: Vec<Reg<Bit>>,
     oldest: Reg<Address>,
     newest: Reg<Address>,
+    /// `live` at `oldest`, kept as a register for the framer's sake.
+    oldest_live: Reg<Bit>,
     leaving: Reg<Bit>,
+    lives: Signal<Local, Bit>,
+    first_lives: Signal<Local, Bit>,
+    second_lives: Signal<Local, Bit>,
+    /// The place before each.
+    before: Vec<Const<Address>>,
 }
 
 impl Strip {
@@ -49,6 +56,7 @@ impl Strip {
         Self {
             stub: several(places, |_| sizes.stage()),
             live: several(places, |_| Reg::default()),
+            before: several(places, |place| constant((place + places - 1) % places)),
             oldest: Reg::default().narrow(clog2(places)),
             newest: Reg::default().narrow(clog2(places)),
             ..Self::default()
@@ -59,35 +67,44 @@ impl Strip {
 impl Logic for Strip {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, oldest, newest, leaving);
+        dff_setup!(self, clock, oldest, newest, oldest_live, leaving);
         self.head.next = self.oldest.q.val();
         self.tail.next = self.newest.q.val();
         self.left.next = self.leaving.q.val();
-        self.waiting.next = false;
-        for place in 0..self.stub.len() {
-            dff_setup!(self, clock, stub[place], live[place]);
-            if self.oldest.q.val().index() == place {
-                self.waiting.next = self.live[place].q.val();
-            }
-            if (self.take.val() && self.oldest.q.val().index() == place)
-                || (self.free.val() && self.stub[place].q.val().cell == self.freed_cell.val())
-                || (self.rewound.val() && self.stub[place].q.val().slot == self.slot.val())
-            {
-                self.live[place].d.next = false;
-            }
-            if self.push.val() && self.newest.q.val().index() == place {
-                self.stub[place].d.next.slot = self.slot.val();
-                self.stub[place].d.next.cell = self.new_cell.val();
-                self.live[place].d.next = true;
-            }
-        }
-        if self.push.val() {
-            self.newest.d.next = self.newest.q.val() + 1;
-        }
+        self.waiting.next = self.oldest_live.q.val();
         self.leaving.d.next =
             self.take.val() || (!self.waiting.val() && self.oldest.q.val() != self.newest.q.val());
         if self.leaving.d.val() {
             self.oldest.d.next = self.oldest.q.val() + 1;
+        }
+        if self.push.val() {
+            self.newest.d.next = self.newest.q.val() + 1;
+        }
+
+        self.first_lives.next = false;
+        self.second_lives.next = false;
+        for place in 0..self.stub.len() {
+            dff_setup!(self, clock, stub[place], live[place]);
+            self.lives.next = self.live[place].q.val()
+                && !(self.free.val() && self.stub[place].q.val().cell == self.freed_cell.val())
+                && !(self.rewound.val() && self.stub[place].q.val().slot == self.slot.val());
+            if self.push.val() && self.newest.q.val().index() == place {
+                self.stub[place].d.next.slot = self.slot.val();
+                self.stub[place].d.next.cell = self.new_cell.val();
+                self.lives.next = true;
+            }
+            self.live[place].d.next = self.lives.val();
+            if self.oldest.q.val().index() == place {
+                self.first_lives.next = self.lives.val();
+                self.live[place].d.next = self.lives.val() && !self.take.val();
+            }
+            if self.oldest.q.val() == self.before[place].val() {
+                self.second_lives.next = self.lives.val();
+            }
+        }
+        self.oldest_live.d.next = self.first_lives.val();
+        if self.leaving.d.val() {
+            self.oldest_live.d.next = self.second_lives.val();
         }
     }
 }
