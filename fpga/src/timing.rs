@@ -145,7 +145,7 @@ fn plain(name: &str) -> &str {
 }
 
 /// A register without its bit number, or a memory without its bank numbers.
-pub(crate) fn whole(mut name: &str) -> &str {
+fn whole(mut name: &str) -> &str {
     while let Some((stem, index)) = name.rsplit_once(['.', '['])
         && index.trim_end_matches(']').parse::<u32>().is_ok()
     {

@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 
 use super::DeepPath;
 use super::netlist::{Cell, Direction, Module, Net, Role};
-use crate::timing::whole;
 
 const PATHS: usize = 20;
 
@@ -61,17 +60,17 @@ pub fn deepest_paths(module: &Module) -> Vec<DeepPath> {
     let stored = module.cells().filter(|cell| cell.is_clocked());
     let mut ends: Vec<_> = (stored.flat_map(inputs))
         .chain(module.pins(Direction::Output))
-        .filter_map(|(to, net)| Some((Reverse(search.depth(net)?), whole(to))))
+        .filter_map(|(to, net)| Some((Reverse(search.depth(net)?), to)))
         .collect();
     ends.sort_unstable();
     let (mut started, mut ended) = (HashSet::new(), HashSet::new());
     (ends.into_iter())
-        .filter(|&(Reverse(depth), to)| ended.insert(to) && started.insert(whole(depth.from)))
+        .filter(|&(Reverse(depth), to)| ended.insert(to) && started.insert(depth.from))
         .take(PATHS)
         .map(|(Reverse(depth), to)| DeepPath {
             levels: depth.levels,
             carry_cells: depth.carry_cells,
-            from: whole(depth.from).to_owned(),
+            from: depth.from.to_owned(),
             to: to.to_owned(),
         })
         .collect()

@@ -15,7 +15,6 @@ use ttpgen_tools::{Tool, run_logged};
 
 use crate::flow::{REPORT, write_json};
 use crate::sources;
-use crate::timing::whole;
 use netlist::{Module, Role};
 pub use report::{DeepPath, MemoryArea, XilinxReport};
 
@@ -68,8 +67,8 @@ fn memories(module: &Module) -> Vec<MemoryArea> {
     let mut sizes = BTreeMap::<_, (usize, usize)>::new();
     for cell in module.cells() {
         match cell.role {
-            Role::LutRam { luts } => sizes.entry(whole(cell.name())).or_default().0 += luts,
-            Role::BlockRam { halves } => sizes.entry(whole(cell.name())).or_default().1 += halves,
+            Role::LutRam { luts } => sizes.entry(cell.name()).or_default().0 += luts,
+            Role::BlockRam { halves } => sizes.entry(cell.name()).or_default().1 += halves,
             Role::Lut | Role::Carry | Role::Multiplexer | Role::FlipFlop => {}
         }
     }

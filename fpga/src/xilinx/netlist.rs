@@ -102,6 +102,13 @@ fn nets(bits: &[Bit]) -> impl Iterator<Item = Net> {
     })
 }
 
+/// A register without its bit number, or a memory without its banks and what they are made of.
+fn unnumbered(name: &str) -> &str {
+    let mut marks = name.match_indices(['.', '[']).map(|(at, _)| at);
+    let numbered = marks.find(|at| name[at + 1..].starts_with(|next: char| next.is_ascii_digit()));
+    &name[..numbered.unwrap_or(name.len())]
+}
+
 impl Module {
     pub fn read(path: &Path, top: &str) -> Result<Self> {
         let module = read_json::<Netlist>(path)?.modules.remove(top);
@@ -111,7 +118,7 @@ impl Module {
                 .split(['\\', '$'])
                 .next()
                 .filter(|stem| !stem.is_empty());
-            cell.name = stem.unwrap_or(UNNAMED).to_owned();
+            cell.name = stem.map_or(UNNAMED, unnumbered).to_owned();
         }
         Ok(module)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ttpgen_spec::config::Config;
 
-use super::pair::{ONE_WAY_DELAY, PATIENCE_CYCLES, Pair, SMALL_BYTES, ideal_cycles};
+use super::pair::{ONE_WAY_DELAY, PATIENCE_CYCLES, Pair, SMALL_BYTES};
 use super::row::{Goal, NEARLY_ALL, OF_WIRE, Row};
 use crate::progress;
 use crate::wire::goodput_limit;
@@ -15,10 +15,6 @@ const SWEEP_CYCLES: u64 = 5_000;
 /// Some sizes are timed again over this many, which no buffer can smooth over.
 pub(super) const LONG_CYCLES: u64 = 100_000;
 const LOSSY_PACKETS: u64 = 15_000;
-/// A core is tight if the shortest frame takes fewer cycles of the wire than this, as with `25g`.
-const TIGHT_CYCLES: f64 = 6.0;
-/// The payload size from which such a core is held to the goal.
-const TIGHT_FULL_RATE_BYTES: usize = 10;
 
 /// Whether the core is for more than 25 Gb/s, to which the goals of the smaller ones do not carry over.
 pub(super) fn is_wide(config: &Config) -> bool {
@@ -27,11 +23,7 @@ pub(super) fn is_wide(config: &Config) -> bool {
 
 /// The payload size from which the core has to fill the wire.
 pub(super) fn full_rate_from(config: &Config) -> usize {
-    match ideal_cycles(config, 1) < TIGHT_CYCLES {
-        _ if is_wide(config) => SMALL_BYTES,
-        true => TIGHT_FULL_RATE_BYTES.min(config.max_payload),
-        false => 1,
-    }
+    if is_wide(config) { SMALL_BYTES } else { 1 }
 }
 
 pub(super) fn goodput(core: &str, config: &Config) -> Result<Vec<Row>> {
