@@ -102,3 +102,25 @@ fn many_peers_share_a_set_with_nothing_lost(trial: &mut Trial) -> Result<()> {
     assert!(crowd.lab.read(0, "links_evicted")? > 50);
     Ok(())
 }
+
+#[test]
+#[ignore = "slow: make test-slow"]
+fn the_largest_table_and_buffer_can_be_filled() {
+    Trial::run(module_path!(), "10g", |trial| {
+        (trial.config.max_links, trial.config.replay_buffer) = (1024, 4 << 20);
+        let mut crowd = Crowd::new(trial)?;
+        crowd.lab.wire.set_filter(|frame| match frame.opcode {
+            Opcode::Payload => Verdict::Drop,
+            _ => Verdict::Pass,
+        });
+        let (links, cells) = (WAYS as u32 * 32, 4096 - 2 * 8);
+        (0..cells + 5).for_each(|packet| crowd.send((4096 + packet % links, 0), 20));
+        crowd.run_until(|crowd| crowd.lab.nodes[0].senders[0].waiting() == 5)?;
+        crowd.run(1000)?;
+        assert_eq!(crowd.lab.nodes[0].senders[0].waiting(), 5);
+        crowd.lab.wire.set_filter(|_| Verdict::Pass);
+        crowd.finish()?;
+        assert_eq!(crowd.lab.read(0, "links_evicted")?, 0);
+        Ok(())
+    });
+}

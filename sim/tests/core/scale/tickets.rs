@@ -12,6 +12,7 @@ on_large_cores!(
     any_one_frame_may_be_lost,
     both_ends_may_reopen_at_once,
     a_reset_voids_the_ticket,
+    a_full_table_voids_the_ticket,
     a_ticket_serves_once,
     a_peer_that_loses_the_link_unheard_makes_the_outcome_unknown,
     a_plain_peer_in_the_nodes_place_makes_the_outcome_unknown,
@@ -130,6 +131,32 @@ fn a_reset_voids_the_ticket(trial: &mut Trial) -> Result<()> {
             .all(|seen| seen.from == 0 || !seen.has(TICKET_BIT))
     );
     Ok(())
+}
+
+fn a_full_table_voids_the_ticket(trial: &mut Trial) -> Result<()> {
+    let mut rig = acquainted(trial)?;
+    // Links with a rate of their own keep their entries.
+    let set_rates = |trial: &Trial, rig: &mut Rig, rate| -> Result<()> {
+        rig.node(1).post("next_rate", rate)?;
+        let links = 30 * trial.config.link_sets() as u32;
+        (4096..4096 + links).try_for_each(|peer| rig.node(1).post("link_limit", peer))?;
+        rig.read(1, "limit_refused").map(drop)
+    };
+    set_rates(trial, &mut rig, 100)?;
+    let watch = Watch::new(&mut rig.lab);
+    [10, 1500]
+        .into_iter()
+        .for_each(|length| rig.send(0, 1, 0, length));
+    rig.run_until("a refusal", |_| watch.count(1, Opcode::OpenNack) > 0)?;
+    rig.run(2 * DELAY)?;
+    let stale = on_ticket(&watch);
+    rig.lab.wire.set_cut(0, true);
+    set_rates(trial, &mut rig, 0)?;
+    rig.run(2 * MAX_TIMEOUT * TICK)?;
+    repeat(&mut rig, &stale)?;
+    assert_eq!(rig.read(1, "rx_payloads")?, 1);
+    rig.lab.wire.set_cut(0, false);
+    rig.finish_whole()
 }
 
 /// The OPEN and the payloads that core 0 sent on its ticket.
