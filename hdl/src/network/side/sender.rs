@@ -52,9 +52,9 @@ impl<const W: usize, const K: usize> Logic for SideSender<W, K> {
             self.store.has_room.val() && (self.port.tvalid.val() || self.padding.q.val());
         self.ends.next = self.port.tlast.val() || self.padding.q.val();
         self.lanes.keep.next = self.port.tkeep.val();
-        self.malformed.d.next = !self.padding.q.val()
-            && !self.port.tkeep.val().all()
-            && !(self.port.tlast.val() && self.lanes.solid.val());
+        self.malformed.d.next = !(self.padding.q.val()
+            || self.port.tkeep.val().all()
+            || (self.port.tlast.val() && self.lanes.solid.val()));
 
         self.data.next = 0.into();
         for lane in 0..K {
