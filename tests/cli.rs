@@ -143,7 +143,7 @@ fn a_wrong_file_is_explained_and_writes_nothing() {
         "vcs = 1\nreplay_buffer = \"48 KiB\"",
         "replay_buffer = \"64 KB\"",
         "replay_buffer = 64 KiB",
-        "max_links = 512",
+        "max_links = 2048",
         "data_width = 32",
         "vcs = [1, 2]",
         "vcs = 1\nvcs = 2",

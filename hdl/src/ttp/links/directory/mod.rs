@@ -55,6 +55,7 @@ pub struct Directory {
     appending: Signal<Local, Bit>,
     needs_entry: Signal<Local, Bit>,
     creates: Signal<Local, Bit>,
+    found_again: Signal<Local, Bit>,
     vc_flag: Signal<Local, VcSet>,
 }
 
@@ -163,10 +164,11 @@ impl Logic for Directory {
         comment!("The ways have one write port, and a miss has it first.");
         self.recent.d.next = self.looked_up.q.val().slot;
         self.recent_found.d.next = self.occupied.q.val() && self.looked_up.q.val().found;
-        self.released.next = self.give_back.val()
-            && !self.needs_entry.val()
-            && !(self.recent_found.q.val() && self.recent.q.val() == self.given_slot.val())
-            && !(self.recent_found.d.val() && self.looked_up.q.val().slot == self.given_slot.val());
+        self.found_again.next = (self.recent_found.q.val()
+            && self.recent.q.val() == self.given_slot.val())
+            || (self.recent_found.d.val() && self.looked_up.q.val().slot == self.given_slot.val());
+        self.released.next =
+            self.give_back.val() && !self.needs_entry.val() && !self.found_again.val();
         self.ways.empty.next = self.released.val();
         self.ways.emptied.next = self.given_slot.val();
 

@@ -61,9 +61,9 @@ impl Logic for Turnstile {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, encore, has_encore, lent);
-        self.has_credit.next = !(self.lent.q.val() & self.last_credit.val()).any()
-            && !(self.pooled.val() && self.lent.q.val().get_bit(0))
-            && !self.outranked.val();
+        self.has_credit.next = !((self.lent.q.val() & self.last_credit.val()).any()
+            || (self.pooled.val() && self.lent.q.val().get_bit(0))
+            || self.outranked.val());
 
         self.wakes.next = self.outcome.val().wake && self.outcome.val().vc == self.vc.val();
         for only in 0..self.short_queue.len() {
