@@ -11,7 +11,7 @@ page! {
     SCHEDULER at SCHEDULER_PAGE:
     /// 1: a lower VC always goes first. 0: the VCs share the wire by their weights.
     0 strict_priority: ReadWrite, 1, |config| (config.scheduler_policy == Policy::Priority).into();
-    /// The weight of VC 0. With 0, it gets only what the others leave.
+    /// The weight of VC 0. 0 counts as 1.
     1 weight0: ReadWrite, 5, |config| config.scheduler_weight0 as u32;
     /// The weight of VC 1.
     2 weight1: ReadWrite, 5, |config| config.scheduler_weight1 as u32;

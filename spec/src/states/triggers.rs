@@ -60,9 +60,9 @@ macro_rules! with_triggers {
                 /// That OPEN again.
                 OpenTicketAgain,
                 /// Comes with an `OpenOffer` or `OpenAckOffer` that passes our ticket over, within
-                /// `max_frame_age` of `Reopen`.
+                /// 7/8 of `max_frame_age` of `Reopen`.
                 TicketVoid,
-                /// As `OpenNack`, within `max_frame_age` of `Reopen`.
+                /// As `OpenNack`, in that time.
                 TicketRefused,
                 /// Either of those later, or an OPEN_ACK from a plain peer.
                 Forfeit,

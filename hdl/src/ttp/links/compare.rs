@@ -44,6 +44,7 @@ pub struct Compare {
     silence: Signal<Local, Time>,
     level: Signal<Local, Bits<6>>,
     in_window: Signal<Local, Bit>,
+    age: Signal<Local, ShortTime>,
     adaptive: Const<Bit>,
     ticketed: Const<Bit>,
 }
@@ -202,14 +203,20 @@ impl Logic for Compare {
         }
 
         self.facts.next.roomy = self.roomy.val().get_bit(self.session.val().vc.index());
-        comment!("Tickets.");
+
+        comment!(
+            "Tickets. A peer that was reset is silent for one age by its own clock, hence the margin."
+        );
+        self.age.next = self.settings.val().max_frame_age;
         self.facts.next.overdue = self.ticketed.val()
-            && self.silence.val() > bit_cast::<27, 20>(self.settings.val().max_frame_age);
+            && self.silence.val() >= bit_cast::<27, 20>(self.age.val() - (self.age.val() >> 3));
         self.facts.next.mourning = self.session.val().exposed
             && self.state.val() == State::Closed
-            && self.silence.val() >> 1 <= bit_cast::<27, 20>(self.settings.val().max_frame_age);
+            && self.silence.val() >> 1 <= bit_cast::<27, 20>(self.age.val());
         self.facts.next.near = self.ticketed.val()
-            && ((self.settings.val().max_frame_age >> 1) >> self.timer.val().base).any();
+            && self.settings.val().extensions
+            && self.settings.val().min_timeout <= self.age.val() >> 1
+            && ((self.age.val() >> 1) >> self.timer.val().base).any();
         self.facts.next.unspent =
             self.ticketed.val() && (self.session.val().life - self.fresh_life.val()).get_bit(15);
     }

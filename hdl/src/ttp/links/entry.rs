@@ -170,11 +170,11 @@ pub struct Facts {
     pub past_idle_close: Bit,
     /// The link's receive buffer is half empty.
     pub roomy: Bit,
-    /// The link has heard nothing for over `max_frame_age`.
+    /// The link has heard nothing for nearly `max_frame_age`.
     pub overdue: Bit,
     /// It ended while `exposed`, so recently that the peer could take a new life for a refusal.
     pub mourning: Bit,
-    /// Its timeout is so short that a repeated OPEN is still answered before it is `overdue`.
+    /// It may use a ticket: a repeated OPEN would still be answered before it is `overdue`.
     pub near: Bit,
     /// Our incarnation is in the half of their range that was given out last.
     pub unspent: Bit,

@@ -111,7 +111,9 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         self.port.tready.next = self.open.val() && (self.granted.val() || self.swallowing.q.val());
         self.eager.next = self.port.tvalid.val() && self.open.val() && !self.swallowing.q.val();
         self.resting.d.next = self.held.val()
-            && (self.resting.q.val() || !self.outbox.holding.val() || self.refused.val());
+            && ((self.resting.q.val() && !self.placed.val())
+                || !self.outbox.holding.val()
+                || self.refused.val());
         self.at_rest.next = self.resting.q.val();
         self.starved.next =
             self.port.tvalid.val() && !self.has_cell.q.val() && !self.outbox.holding.val();

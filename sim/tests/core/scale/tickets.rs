@@ -14,6 +14,9 @@ on_large_cores!(
     a_reset_voids_the_ticket,
     a_full_table_voids_the_ticket,
     a_ticket_serves_once,
+    a_close_confirms_the_ticket_as_the_lost_ack_would_have,
+    a_reset_peer_that_opens_first_gets_nothing_twice,
+    no_ticket_is_used_with_a_long_timeout_or_without_extensions,
     a_peer_that_loses_the_link_unheard_makes_the_outcome_unknown,
     a_plain_peer_in_the_nodes_place_makes_the_outcome_unknown,
     links_close_and_reopen_on_a_hostile_wire,
@@ -213,6 +216,58 @@ fn a_peer_that_loses_the_link_unheard_makes_the_outcome_unknown(trial: &mut Tria
         rig.finish()?;
         assert_eq!((rig.board.unknown(), rig.board.delivered(0, 1, 0)), (1, 2));
         time_packet(&mut rig, 0, 0)?;
+    }
+    Ok(())
+}
+
+fn a_close_confirms_the_ticket_as_the_lost_ack_would_have(trial: &mut Trial) -> Result<()> {
+    let mut rig = acquainted(trial)?;
+    rig.lab
+        .wire
+        .set_filter(|frame| match (frame.source_node(), frame.opcode) {
+            (1, Opcode::Ack) => Verdict::Drop,
+            _ => Verdict::Pass,
+        });
+    rig.send(0, 1, 0, 10);
+    rig.finish_whole()?;
+    rig.close(1, 0, 0)?;
+    rig.run_until("the close", |rig| {
+        rig.board.count(1, EventKind::Closed) == 2
+    })?;
+    rig.lab.wire.set_filter(|_| Verdict::Pass);
+    assert!(time_packet(&mut rig, 0, 0)? < DELAY + 100);
+    rig.finish_whole()
+}
+
+fn a_reset_peer_that_opens_first_gets_nothing_twice(trial: &mut Trial) -> Result<()> {
+    let mut rig = acquainted(trial)?;
+    // The opener's clock is the slower.
+    rig.node(0).post("tick_cycles", TICK as u32 + 1)?;
+    rig.lab
+        .wire
+        .set_filter(|frame| match (frame.source_node(), frame.opcode) {
+            (2, Opcode::OpenAck | Opcode::Ack) => Verdict::Drop,
+            _ => Verdict::Pass,
+        });
+    time_packet(&mut rig, 0, 0)?;
+    rig.run(50)?;
+    rig.reset(1);
+    rig.run(DELAY)?;
+    rig.lab.wire.set_filter(|_| Verdict::Pass);
+    rig.send(1, 0, 0, 10);
+    rig.run(2 * AGE * TICK)?;
+    rig.finish()?;
+    assert_eq!((rig.board.unknown(), rig.board.delivered(0, 1, 0)), (1, 2));
+    Ok(())
+}
+
+fn no_ticket_is_used_with_a_long_timeout_or_without_extensions(trial: &mut Trial) -> Result<()> {
+    for (register, value) in [("min_timeout", AGE as u32), ("extensions", 0)] {
+        let mut rig = acquainted(trial)?;
+        rig.node(0).post(register, value)?;
+        rig.read(0, register)?;
+        assert!(time_packet(&mut rig, 0, 0)? > 3 * DELAY, "{register}");
+        rig.finish_whole()?;
     }
     Ok(())
 }

@@ -41,14 +41,13 @@ impl Logic for UpdateSession {
             self.updated.next.unconfirmed = false;
             self.updated.next.strikes = 0.into();
         }
-        comment!("Only a peer whose link is up sends these.");
+        comment!(
+            "An opener says nothing else of this life while it may still send its data again."
+        );
         if self.request.val().cause == Cause::Frame
             && self.frame.val().good
             && self.facts.val().ours
             && !self.frame.val().ticket
-            && (self.frame.val().opcode == Opcode::Ack
-                || self.frame.val().opcode == Opcode::Payload
-                || self.frame.val().opcode == Opcode::Close)
         {
             self.updated.next.exposed = false;
         }
