@@ -34,6 +34,8 @@ pub struct Sizes {
     /// The wire is so fast for the clock that the framer must save a cycle a frame, at the cost of
     /// a longer path.
     pub brisk: bool,
+    /// A beat lasts at least 1.6 cycles on the wire.
+    pub slow_wire: bool,
     /// Sets of the link table. A small table is one set.
     pub sets: usize,
     /// Frames can arrive faster than the link table rules on them, so they wait in a queue.
@@ -63,6 +65,7 @@ impl Sizes {
             receive_bytes: Plan::new(config).receive_bytes,
             metered: config.link_cbfc,
             brisk: SHORTEST_SLOT_BITS * config.clock_hz < LEISURELY_CYCLES * config.line_rate_bps,
+            slow_wire: 5 * config.data_width as u64 * config.clock_hz >= 8 * config.line_rate_bps,
             sets: config.link_sets(),
             queued: config.data_width > 128 || config.link_sets() > 1,
             tickets: config.tickets,

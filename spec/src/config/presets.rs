@@ -69,6 +69,9 @@ pub static PRESETS: &[Preset] = &[
             ("tickets", "1024"),
             ("scheduler.rate_limits", "true"),
             ("congestion.window", "adaptive"),
+            // In case `mac.adapter` is set.
+            ("mac.width", "512"),
+            ("mac.clock", "322.265625 MHz"),
         ],
     },
 ];

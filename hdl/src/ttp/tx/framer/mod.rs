@@ -35,6 +35,8 @@ pub struct Step {
     pub word: LastByte,
     /// It is done with the job.
     pub finishes: Bit,
+    /// The MAC has enough to go on with, so the choice of a payload can wait.
+    pub lingers: Bit,
 }
 
 /// Turns headers and cells into frames. Control frames go first, but only 15 in a row: the ACKs for
@@ -148,8 +150,9 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
         }
         self.payload_due.next = self.passed_over.q.val().all() && self.payloads.valid.val();
         self.controls.ready.next = self.vacant.val() && !self.payload_due.val();
-        self.payloads.ready.next =
-            self.vacant.val() && (!self.control_coming.val() || self.passed_over.q.val().all());
+        self.payloads.ready.next = self.vacant.val()
+            && !self.step.val().lingers
+            && (!self.control_coming.val() || self.passed_over.q.val().all());
         self.takes_control.next = self.controls.valid.val() && self.controls.ready.val();
         if self.payloads.valid.val() && self.payloads.ready.val() {
             self.passed_over.d.next = 0.into();

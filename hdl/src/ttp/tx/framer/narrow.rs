@@ -63,6 +63,7 @@ impl<const W: usize, const K: usize> Logic for NarrowBeats<W, K> {
         if self.job.val().last_byte < (MIN_FRAME_BYTES - HEADER_BYTES) as u64 {
             self.last_byte.d.next = bits::<11>((MIN_FRAME_BYTES - 1) as u64);
         }
+        self.step.next.lingers = false;
         self.step.next.finishes = self.moves.val() && self.at_end.q.val();
         if self.moves.val() {
             self.beat.d.next = self.beat.q.val() + 1;

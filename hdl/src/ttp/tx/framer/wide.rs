@@ -8,6 +8,9 @@ use crate::stream::{Image, ImageBeat, KeepMask, LaneIndex, Source};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
+/// A frame of so many beats has the whole pipeline to itself as it ends.
+const LONG_BEATS: u64 = 8;
+
 /// A beat that is being formed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 struct Draft {
@@ -26,6 +29,9 @@ struct Draft {
 ///
 /// Latency 2. A job takes a cycle for each beat, but at least two, since parts of `image` are a
 /// cycle late. The shortest frame lasts longer than that on a 100G wire. Reset cuts a frame short.
+///
+/// A stalled pipeline would fix the next payload several cycles before the wire needs it, and an
+/// urgent one that came meanwhile would wait for both. So behind a slow wire it drains first.
 #[derive(Module, Default)]
 pub struct WideBeats<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -49,10 +55,19 @@ pub struct WideBeats<const W: usize, const K: usize> {
     word: Reg<Bits<W>>,
     previous_word: Reg<Bits<W>>,
     keep: Reg<Bits<K>>,
+    /// The MAC has held the job up.
+    stalled: Reg<Bit>,
+    /// Its last two beats will keep the wire busy while the pipeline fills again.
+    ample: Reg<Bit>,
+    /// Those of a 1024-byte payload, which nearly fill both, last a cycle more.
+    longest: Reg<Bit>,
+    draining: Reg<Bit>,
     advances: Signal<Local, Bit>,
     last_byte: Signal<Local, Bits<11>>,
     last_beat: Signal<Local, Bits<6>>,
     planned: Signal<Local, Draft>,
+    slow_wire: Const<Bit>,
+    ample_bytes: Const<Bits<11>>,
     seam_beat: Const<Bits<6>>,
     beat_shift: Const<Shift>,
 }
@@ -65,6 +80,8 @@ impl<const W: usize, const K: usize> WideBeats<W, K> {
             word: Reg::no_reset(),
             previous_word: Reg::no_reset(),
             keep: Reg::no_reset(),
+            slow_wire: Const::new(sizes.slow_wire),
+            ample_bytes: constant(3 * K / 4),
             seam_beat: constant(sizes.seam_beat()),
             beat_shift: sizes.beat_shift(),
             ..Self::default()
@@ -78,6 +95,7 @@ impl<const W: usize, const K: usize> Logic for WideBeats<W, K> {
         dff_setup!(self, clock, beat, closing, fetch_word, fetched);
         dff_setup!(self, clock, reading, joining, header);
         dff_setup!(self, clock, word, previous_word, keep);
+        dff_setup!(self, clock, stalled, ample, longest, draining);
         self.advances.next = self.flits.ready.val() || !self.joining.q.val().valid;
 
         comment!("Plan the beat. Padding never adds one.");
@@ -119,6 +137,21 @@ impl<const W: usize, const K: usize> Logic for WideBeats<W, K> {
             self.fetch_word.d.next = 0.into();
             self.fetched.d.next = false;
         }
+
+        self.stalled.d.next = self.job.val().active
+            && !self.step.val().finishes
+            && (self.stalled.q.val() || !self.advances.val());
+        self.ample.d.next = self.slow_wire.val()
+            && self.stalled.q.val()
+            && self.beat.q.val() >= LONG_BEATS
+            && (self.last_byte.val() & (K - 1) as u64) >= self.ample_bytes.val();
+        self.draining.d.next = (self.step.val().finishes && self.ample.q.val())
+            || (self.draining.q.val() && !(self.joining.q.val().last && self.flits.ready.val()));
+        if self.job.val().active {
+            self.longest.d.next = self.job.val().has_payload && self.job.val().last_byte.all();
+        }
+        self.step.next.lingers =
+            self.draining.d.val() || (self.draining.q.val() && self.longest.q.val());
 
         comment!("Read. A first beat is here only while its job is still in hand.");
         self.last_keep.top.next = self.reading.q.val().top;
