@@ -133,6 +133,21 @@ fn on_each(
     Ok(rows?.concat())
 }
 
+/// The core with every `network.*` key at its default, as a mirror and a link layer need it.
+fn on_plain_ethernet(config: &Config) -> Config {
+    let (mut config, plain) = (config.clone(), Config::default());
+    config.network_encapsulation = plain.network_encapsulation;
+    config.network_prefix = plain.network_prefix;
+    config.network_port = plain.network_port;
+    config.network_next_hop = plain.network_next_hop;
+    config.network_vlan = plain.network_vlan;
+    config.network_priority0 = plain.network_priority0;
+    config.network_priority1 = plain.network_priority1;
+    config.network_priority2 = plain.network_priority2;
+    config.network_side_port = plain.network_side_port;
+    config
+}
+
 /// Neither cycles nor cells depend on the machine's load, so they are counted all at once.
 fn side_by_side<Job: Sync, T: Send>(
     jobs: &[Job],
@@ -145,4 +160,28 @@ fn side_by_side<Job: Sync, T: Send>(
         };
         threads.into_iter().map(finish).collect()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_ethernet_undoes_the_network_keys_and_no_other() -> Result<()> {
+        let settings = [
+            "max_links=8",
+            "network.encapsulation=udp",
+            "network.prefix=192.168.1.0/24",
+            "network.port=4200",
+            "network.next_hop=02:00:00:00:00:01",
+            "network.vlan=100",
+            "network.priority0=1",
+            "network.priority1=2",
+            "network.priority2=3",
+            "network.side_port=true",
+        ];
+        let plain = on_plain_ethernet(&Config::from_settings("10g", &settings)?);
+        assert_eq!(plain, Config::from_settings("10g", &settings[..1])?);
+        Ok(())
+    }
 }

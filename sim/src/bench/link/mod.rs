@@ -8,6 +8,7 @@ mod ue;
 use anyhow::Result;
 use ttpgen_spec::config::{Carrier, Config};
 
+use super::on_plain_ethernet;
 use super::row::{Goal, Row};
 use super::traffic::worst_latency;
 use crate::progress;
@@ -39,7 +40,8 @@ fn with(config: &Config, carrier: Carrier) -> Config {
     config
 }
 
-pub(super) fn rows(core: &str, plain: &Config) -> Result<Vec<Row>> {
+pub(super) fn rows(core: &str, config: &Config) -> Result<Vec<Row>> {
+    let plain = &on_plain_ethernet(config);
     let _spinner = progress::spinner(&format!("{core}: link layer"));
     let framed = with(plain, Carrier::Framed);
     let best = Streams::open(plain)?.goodput(FORWARD, CLEAN_PACKETS)?;

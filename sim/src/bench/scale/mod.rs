@@ -12,7 +12,7 @@ use anyhow::Result;
 use ttpgen_spec::config::Config;
 
 use super::row::Row;
-use super::{choose, cost, link, side_by_side};
+use super::{choose, cost, link, on_plain_ethernet, side_by_side};
 use crate::progress;
 
 type Measure = fn(&Config) -> Result<Vec<Row>>;
@@ -32,16 +32,17 @@ pub(super) fn rows(cores: &[(String, Config)], program: &Path) -> Result<Vec<Row
             program,
             &core.1,
         )?);
-        let measures: [Measure; 7] = [
-            rates::near,
-            rates::far,
-            rates::spread,
-            table::shares,
-            table::fill,
-            table::crowd,
-            waits::reopening,
+        let mirrored = (core.0.clone(), on_plain_ethernet(&core.1));
+        let measures: [(_, Measure); 7] = [
+            (&core, rates::near),
+            (&core, rates::far),
+            (&mirrored, rates::spread),
+            (&mirrored, table::shares),
+            (&mirrored, table::fill),
+            (&mirrored, table::crowd),
+            (&core, waits::reopening),
         ];
-        jobs.extend(measures.map(|measure| (core.clone(), measure)));
+        jobs.extend(measures.map(|(core, measure)| (core.clone(), measure)));
     }
     let both = choose(cores, |name, _| ["10g", "dojo"].contains(&name));
     jobs.extend(
