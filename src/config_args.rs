@@ -1,9 +1,10 @@
 //! The arguments that choose a configuration, shared by every command that needs a core.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use ttpgen_host::files::ensure_distinct;
 use ttpgen_spec::config::{Config, PRESETS, Sources, Top};
 
 const HEADING: &str = "Configuration";
@@ -66,6 +67,12 @@ impl ConfigOptions {
 
     pub fn sources(&self) -> Sources {
         self.overrides.over(self.config.clone())
+    }
+
+    /// Refuses an output that would replace the configuration file. Each is given with its role.
+    pub fn guard(&self, outputs: &[(&str, Option<&Path>)]) -> Result<()> {
+        let config = ("configuration", self.config.as_deref());
+        (outputs.iter()).try_for_each(|&output| ensure_distinct(&[config, output]))
     }
 
     /// For a command that sends packets through the transport.

@@ -83,6 +83,33 @@ fn wrong_arguments_are_explained() {
 }
 
 #[test]
+fn no_output_replaces_the_configuration() {
+    let (scratch, text) = (Scratch::new(), "# Mine.\n");
+    scratch.write("core.toml", text);
+    scratch.write("in", "text");
+    for line in [
+        "sim transfer in -o",
+        "sim transfer in -o out --pcap",
+        "sim transfer in -o out --wave",
+        "sim replay in -o",
+        "sim replay in --pcap",
+        "sim replay in --wave",
+        "sim incast --pcap",
+        "sim all-to-all --pcap",
+        "sim serve --socket wire --pcap",
+        "bench link --plot",
+        "bench congestion --plot",
+    ] {
+        let complaint = scratch.fail(&format!("{line} ./core.toml --config core.toml"));
+        assert!(
+            complaint.contains("is both the configuration and"),
+            "{line}: {complaint}"
+        );
+        assert_eq!(scratch.read("core.toml"), text, "{line}");
+    }
+}
+
+#[test]
 fn bench_gives_a_row_for_each_preset() {
     let rows = json(&Scratch::new(), "bench latency");
     assert_eq!(

@@ -30,6 +30,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        self.config.guard(&[("plot", self.plot.as_deref())])?;
         let cores = self.cores()?;
         let chosen = (Suite::ALL.iter()).find(|(name, _)| self.suite.as_deref() == Some(name));
         if let Some(path) = &self.plot

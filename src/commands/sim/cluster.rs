@@ -74,6 +74,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, pattern: Pattern) -> Result<()> {
+        self.config.guard(&[("capture", self.pcap.as_deref())])?;
         let config = self.config.resolve_core()?;
         let mut options = Options::new(pattern, &config);
         (options.nodes, options.pcap, options.seed) = (self.nodes, self.pcap, self.seed);

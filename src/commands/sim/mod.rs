@@ -3,7 +3,7 @@
 mod cluster;
 mod serve;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -132,8 +132,20 @@ impl Command {
     }
 }
 
+impl Records {
+    /// Keeps these files, and the command's own output, off the configuration file.
+    fn guard(&self, config: &ConfigOptions, output: Option<&Path>) -> Result<()> {
+        config.guard(&[
+            ("output", output),
+            ("capture", self.pcap.as_deref()),
+            ("waveform", self.wave.as_deref()),
+        ])
+    }
+}
+
 impl Transfer {
     fn run(self) -> Result<()> {
+        self.records.guard(&self.config, Some(&self.output))?;
         let config = self.config.resolve_core()?;
         let mut options = transfer::Options::new(&config);
         (options.loss, options.burst, options.corrupt) = (self.loss, self.burst, self.corrupt);
@@ -152,6 +164,7 @@ impl Transfer {
 
 impl Replay {
     fn run(self) -> Result<()> {
+        self.records.guard(&self.config, self.output.as_deref())?;
         let Records { pcap, wave, json } = self.records;
         let mut options = replay::Options::default();
         (options.node, options.output, options.pcap, options.wave) =

@@ -66,9 +66,9 @@ pub struct Args {
 
 impl Args {
     fn guard_inputs(&self) -> Result<()> {
-        let config = self.config.sources().file;
+        let capture = ("capture", self.pcap.as_deref());
+        self.config.guard(&[capture])?;
         let others = [
-            ("configuration", config.as_deref()),
             (
                 "board file",
                 self.board.as_deref().filter(|path| path.is_file()),
@@ -78,7 +78,7 @@ impl Args {
         ];
         let services = self.service.iter().map(|path| ("service", Some(&**path)));
         (others.into_iter().chain(services))
-            .try_for_each(|other| ensure_distinct(&[other, ("capture", self.pcap.as_deref())]))
+            .try_for_each(|other| ensure_distinct(&[other, capture]))
     }
 
     pub fn run(self) -> Result<()> {
