@@ -25,6 +25,15 @@ fn a_run_is_reported_recorded_and_repeated() {
 }
 
 #[test]
+fn a_run_that_measures_no_payload_fails() {
+    for pattern in ["incast", "all-to-all"] {
+        let line = format!("sim {pattern} --nodes 2 --settle 0s --duration 10us --delay 1ms");
+        let complaint = Scratch::new().fail(&line);
+        assert!(complaint.contains("raise --settle"), "{complaint}");
+    }
+}
+
+#[test]
 fn wrong_arguments_are_explained() {
     let scratch = Scratch::new();
     let adaptive = "--set congestion.window=adaptive";

@@ -5,7 +5,7 @@ mod meter;
 mod options;
 mod report;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ttpgen_spec::config::Config;
 use ttpgen_spec::registers::TICK;
 
@@ -22,12 +22,20 @@ const TIMELINE_PERIODS: u64 = 100;
 const SILENCE: u32 = 128;
 
 /// Runs the traffic, and fails unless every payload that arrives is the next of its flow.
+/// At least one must arrive in the time that is measured.
 pub fn run(config: &Config, options: &Options) -> Result<Report> {
     options.check(config)?;
     let mut network = power_up(config, options)?;
     let report = measure(config, options, &mut network)
         .with_context(|| format!("the run failed (seed {})", options.seed))?;
     network.flush()?;
+    ensure!(
+        report.settled.goodput_gbps > 0.0,
+        "no payload arrived in the {:?} that were measured (seed {})\n  remedy: raise --settle or --duration to many round trips; the wires alone take {:?} for one",
+        options.duration,
+        options.seed,
+        4 * options.delay
+    );
     Ok(report)
 }
 
