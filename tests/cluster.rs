@@ -62,8 +62,9 @@ fn wrong_arguments_are_explained() {
         let complaint = String::from_utf8(finish(&mut command, status).stderr).unwrap();
         assert!(complaint.contains(reason), "{arguments}: {complaint}");
     }
-    let mut command = scratch.command("bench congestion --preset 10g --plot out");
-    let complaint = String::from_utf8(finish(&mut command, 1).stderr).unwrap();
-    assert!(complaint.contains("--preset dojo"), "{complaint}");
+    for plot in ["", "--plot out"] {
+        let complaint = scratch.fail(&format!("bench congestion --preset 10g {plot}"));
+        assert!(complaint.contains("--preset dojo"), "{complaint}");
+    }
     assert!(!scratch.path("out").exists());
 }

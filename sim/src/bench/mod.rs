@@ -100,12 +100,13 @@ impl Suite {
         }
     }
 
-    /// Runs every suite but `area`, and measures nothing twice.
+    /// Runs every suite but `area`, and `congestion` only if a core suits it. Nothing is measured twice.
     pub fn run_all(cores: &[(String, Config)], program: &Path) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         for &(name, suite) in Self::ALL {
             let measured = match suite {
                 Self::Area => continue,
+                Self::Congestion if congestion::subject(cores).is_none() => continue,
                 Self::Scale => scale::rows(cores, program),
                 _ => suite.run(cores, program),
             };

@@ -5,7 +5,7 @@ mod plot;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use ttpgen_spec::config::{Config, Window};
 
 use super::row::{Goal, Row};
@@ -22,21 +22,21 @@ const LATE: Duration = Duration::from_micros(200);
 const UDP_CORE: [&str; 2] = ["network.encapsulation=udp", "congestion.window=adaptive"];
 const ECN_BYTES: (usize, usize) = (8 << 10, 32 << 10);
 
-/// Measures the first of `cores` that has an adaptive window and room for 16 peers on a VC.
-/// With `plot`, there must be one, and its incast is drawn in that SVG file.
-pub fn congestion(cores: &[(String, Config)], plot: Option<&Path>) -> Result<Vec<Row>> {
-    let suits = |config: &Config| {
+/// The first of `cores` that has an adaptive window and room for 16 peers on a VC.
+pub(super) fn subject(cores: &[(String, Config)]) -> Option<&(String, Config)> {
+    cores.iter().find(|(_, config)| {
         config.congestion_window == Window::Adaptive
             && config.max_links > SENDERS
             && !config.has_link_layer()
-    };
-    let Some((name, config)) = cores.iter().find(|(_, config)| suits(config)) else {
-        ensure!(
-            plot.is_none(),
-            "the plot needs an adaptive window, over {SENDERS} links and no link layer\n  remedy: use --preset dojo"
-        );
-        return Ok(Vec::new());
-    };
+    })
+}
+
+/// Measures the first of `cores` that suits an incast, and fails if none does.
+/// With `plot`, the incast is drawn in that SVG file.
+pub fn congestion(cores: &[(String, Config)], plot: Option<&Path>) -> Result<Vec<Row>> {
+    let (name, config) = subject(cores).with_context(|| {
+        format!("the core needs an adaptive window, over {SENDERS} links and no link layer\n  remedy: use --preset dojo")
+    })?;
     let output = plot.map(Output::create).transpose()?;
     let udp = Config::from_settings("10g", &UDP_CORE)?;
     let jobs = jobs(config, &udp);
