@@ -12,6 +12,8 @@ use crate::bench::row::{Goal, Row};
 
 const URGENT_VC: usize = 1;
 const BULK_VC: usize = 2;
+/// The least that the bulk must take of what the short packets leave of the wire.
+const BULK_PERCENT: f64 = 90.0;
 /// Cycles between two tries. Each meets the frames, the timer scan and the tick in another phase.
 const RESTS: std::ops::Range<u64> = 100..400;
 const ONE_WAY_DELAY: Duration = Duration::from_micros(5);
@@ -42,6 +44,25 @@ fn worst_latency(pair: &mut Pair, flows: &mut [Flow]) -> Result<u64> {
     Ok(worst)
 }
 
+/// The same, and fails unless the second flow fills the wire meanwhile.
+fn loaded_latency(pair: &mut Pair, flows: &mut [Flow; 2]) -> Result<u64> {
+    let (start, before) = (
+        pair.network.cycle(),
+        flows.each_ref().map(|flow| flow.arrived),
+    );
+    let worst = worst_latency(pair, flows)?;
+    let taken = |flow: usize, size| {
+        (flows[flow].arrived - before[flow]) as f64 * ideal_cycles(pair.config, size)
+    };
+    let left = (pair.network.cycle() - start) as f64 - taken(0, SMALL_BYTES);
+    let percent = 100.0 * taken(1, pair.config.max_payload) / left;
+    ensure!(
+        percent >= BULK_PERCENT,
+        "VC {BULK_VC} filled only {percent:.1}% of what the short packets left of the wire; a wait behind bulk needs {BULK_PERCENT}%"
+    );
+    Ok(worst)
+}
+
 pub(super) fn behind_bulk(config: &Config) -> Result<Vec<Row>> {
     if config.vcs <= BULK_VC {
         return Ok(Vec::new());
@@ -55,7 +76,7 @@ pub(super) fn behind_bulk(config: &Config) -> Result<Vec<Row>> {
     pair.run(&mut flows, |_, _| ())?;
     let idle = worst_latency(&mut pair, &mut flows)?;
     flows[1].packets = u64::MAX;
-    let loaded = worst_latency(&mut pair, &mut flows)?;
+    let loaded = loaded_latency(&mut pair, &mut flows)?;
     flows[1].packets = flows[1].sent;
     pair.run(&mut flows, |_, _| ())?;
     // A wait is seen in whole cycles.
@@ -93,4 +114,26 @@ pub(super) fn reopening(config: &Config) -> Result<Vec<Row>> {
         "{again} cycles against {first} at first contact; the wire takes {} us there and back",
         2 * ONE_WAY_DELAY.as_micros()
     ))])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_counts_only_beside_a_full_wire() -> Result<()> {
+        let config = Config::preset("10g")?;
+        let beside = |bulk_packets| {
+            let mut pair = Pair::new(&config, Duration::ZERO)?;
+            let mut flows = [
+                pair.flow(URGENT_VC, SMALL_BYTES, 0),
+                pair.flow(BULK_VC, config.max_payload, bulk_packets),
+            ];
+            loaded_latency(&mut pair, &mut flows)
+        };
+        beside(u64::MAX)?;
+        let error = beside(300).unwrap_err().to_string();
+        assert!(error.contains("filled only"), "{error}");
+        Ok(())
+    }
 }
