@@ -78,6 +78,23 @@ fn an_address_or_port_that_cannot_be_used_is_explained() {
     for (options, status, words) in [
         ("--udp 10.0.0.2", 2, "such as 10.0.0.254/8"),
         ("--udp 10.0.0.2/7", 2, "from 8 to 31"),
+        ("--udp 10.0.0.0/24", 2, "the network address of 10.0.0.0/24"),
+        (
+            "--udp 10.0.0.3/30",
+            2,
+            "the broadcast address of 10.0.0.0/30",
+        ),
+        ("--udp 10.0.0.2/31 --to 0", 1, "is this end"),
+        (
+            "--udp 10.0.0.2/8 --to 98:ed:5c:00:00:01",
+            1,
+            "is a MAC address",
+        ),
+        (
+            "--udp 10.0.0.2/8 --give-up 1s --port 4200",
+            1,
+            "node 000001 (10.0.0.1, port 4200)",
+        ),
         ("--udp 10.0.0.2/8 --port 0", 2, "--port"),
         ("--udp 10.0.0.2/8 --node 3", 2, "cannot be used with"),
         ("--socket wire --port 4200", 2, "cannot be used with"),
@@ -94,6 +111,9 @@ fn an_address_or_port_that_cannot_be_used_is_explained() {
     ] {
         assert_says(&Running::start(ping(options)).end(status), words);
     }
+    let recv = "host recv -o copy --udp 10.0.0.2/8 --from 020000000001";
+    let refusal = Running::start(inside(&network, &scratch, recv)).end(1);
+    assert_says(&refusal, "is a MAC address");
     let refusal = Running::start(unprivileged(&network, "host ping --udp 10.0.0.2/8")).end(1);
     assert_says(&refusal, "port 420 needs the CAP_NET_BIND_SERVICE");
     let _echo = Running::ready(inside(

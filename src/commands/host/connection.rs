@@ -4,7 +4,7 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
 use ttpgen_host::carrier::{RawSocket, UdpAddress, UdpSocket, UnixSocket};
 use ttpgen_host::{Endpoint, Link, Settings, VCS};
 use ttpgen_spec::node::{self, mac_text};
@@ -103,6 +103,18 @@ impl Connection {
             .map_or_else(|| peer.beside(self.node), |own| peer.under(own))
     }
 
+    /// Over UDP, adds the address and the port to the node that a failure names.
+    pub fn locate(&self, error: Error) -> Error {
+        let text = format!("{error:#}");
+        let located = text.split("node ").skip(1).find_map(|rest| {
+            let digits = rest.get(..6)?;
+            let ip = self.udp?.ip_of(u32::from_str_radix(digits, 16).ok()?)?;
+            let name = format!("node {digits}");
+            Some(text.replacen(&name, &format!("{name} ({ip}, port {})", self.port), 1))
+        });
+        located.map_or(error, |text| anyhow!(text))
+    }
+
     /// What may keep this end from reaching a node.
     fn doubt(&self, node: u32) -> Option<String> {
         match self.udp {
@@ -116,11 +128,12 @@ impl Destination {
     /// Does `work` with the peer. If it fails, whatever is wrong with the way there is told too.
     pub fn reach<T>(&self, work: impl FnOnce(&Endpoint, Link) -> Result<T>) -> Result<T> {
         let (node, vc) = (self.connection.peer(self.to)?, self.vc);
-        work(&self.connection.open()?, Link { node, vc }).inspect_err(|_| {
+        work(&self.connection.open()?, Link { node, vc }).map_err(|error| {
             self.connection
                 .doubt(node)
                 .into_iter()
-                .for_each(output::warn)
+                .for_each(output::warn);
+            self.connection.locate(error)
         })
     }
 }

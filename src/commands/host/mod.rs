@@ -174,7 +174,7 @@ impl Command {
         match self {
             Self::Ping(args) => args.run(),
             Self::Send(args) => args.run(),
-            Self::Recv(args) => args.run(),
+            Self::Recv(args) => args.run().map_err(|error| args.connection.locate(error)),
             Self::Bench(args) => {
                 let patience = args.destination.timeout;
                 args.format.print(&args.destination.reach(|endpoint, link| {
@@ -221,7 +221,7 @@ impl Send {
 }
 
 impl Recv {
-    fn run(self) -> Result<()> {
+    fn run(&self) -> Result<()> {
         let from = self
             .from
             .map(|from| self.connection.peer(from))

@@ -7,9 +7,11 @@ use anyhow::{Context, Result, bail, ensure};
 use ttpgen_host::carrier::UdpAddress;
 use ttpgen_spec::node::{self, beside, mac_text, node_of};
 
+const MAC_DIGITS: usize = 12;
+
 #[derive(Clone, Copy)]
 pub enum Peer {
-    /// A node alone has the default prefix.
+    Node(u32),
     Mac(u64),
     Ip(Ipv4Addr),
 }
@@ -18,9 +20,11 @@ impl FromStr for Peer {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_whole = text.chars().filter(char::is_ascii_hexdigit).count() >= MAC_DIGITS;
         match text.contains('.') {
             true => (text.parse().map(Self::Ip)).or(Err("write an IPv4 address such as 10.0.0.1")),
-            false => node::parse(text).map(Self::Mac),
+            false if is_whole => node::parse(text).map(Self::Mac),
+            false => node::parse(text).map(node_of).map(Self::Node),
         }
     }
 }
@@ -29,6 +33,7 @@ impl Peer {
     /// Its node on plain Ethernet, where its prefix can only be ours.
     pub fn beside(self, own: u64) -> Result<u32> {
         let address = match self {
+            Self::Node(peer) => node::mac(peer),
             Self::Mac(address) => address,
             Self::Ip(ip) => bail!(
                 "{ip} is an IPv4 address, but this end is on plain Ethernet\n  remedy: name its node in hexadecimal, or use --udp"
@@ -52,10 +57,11 @@ impl Peer {
     pub fn under(self, own: UdpAddress) -> Result<u32> {
         let (peer, name) = match self {
             Self::Ip(ip) => (own.node_of(ip), ip.to_string()),
-            Self::Mac(address) => {
-                let peer = node_of(address);
-                (own.ip_of(peer).and(Some(peer)), format!("node {peer:06x}"))
-            }
+            Self::Node(peer) => (own.ip_of(peer).and(Some(peer)), format!("node {peer:06x}")),
+            Self::Mac(address) => bail!(
+                "{} is a MAC address, but this end is on UDP\n  remedy: name the peer's IPv4 address",
+                mac_text(address)
+            ),
         };
         let peer = peer.with_context(|| {
             format!("{name} is not under the prefix of {own}\n  remedy: give --udp a prefix that holds both ends")

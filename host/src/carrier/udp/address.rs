@@ -55,7 +55,15 @@ impl FromStr for UdpAddress {
         let length: u32 = length.trim().parse().or(Err(HINT))?;
         let prefix = format!("0.0.0.0/{length}").parse::<Prefix>()?;
         let prefix = prefix.around(ip.to_bits());
-        Ok(Self { ip, prefix })
+        let own = Self { ip, prefix };
+        let role = match own.node() {
+            // A prefix of two addresses has neither (RFC 3021).
+            _ if own.last_node() == 1 => return Ok(own),
+            0 => "network",
+            node if node == own.last_node() => "broadcast",
+            _ => return Ok(own),
+        };
+        Err(format!("{ip} is the {role} address of {prefix}; {HINT}"))
     }
 }
 
