@@ -3,7 +3,7 @@
 # make load        program BOARD with it; FLASH=1 makes it last
 # make bitstreams  build the image for every board
 # make test        run the tests
-# make test-slow   run the tests that take minutes each
+# make test-slow   run the tests that take minutes each, but for those with a word of SKIP in their name
 # make lint        rustfmt, clippy and ruff
 # make package     check that every crate builds from its package
 # make bench       measure the simulated core and the host against their goals
@@ -49,7 +49,7 @@ test: test-tools
 
 # The larger model check takes too long even for this.
 test-slow: test-tools loader
-	$(CARGO) test --locked --workspace --tests -- --ignored --skip larger_budgets
+	$(CARGO) test --locked --workspace --tests -- --ignored $(addprefix --skip ,larger_budgets $(SKIP))
 
 # The tests use the debug build, so it also serves to look for the tools.
 test-tools: compiler iproute tcl
