@@ -9,6 +9,8 @@ use crate::stream::Image;
 const IDLE: u64 = 4;
 /// Cycles that an ACK or a CF_Update waits for a frame to ride on, or a regular hello for a lull.
 const PATIENCE: u64 = 31;
+/// An ACK or a CF_Update waits up to this long for a frame that is on its way.
+const UTMOST_PATIENCE: u64 = 63;
 
 /// Decides when a control frame goes, and spells out its hello.
 ///
@@ -39,9 +41,10 @@ pub struct Herald {
     owed: Reg<Bit>,
     wanting: Reg<Bit>,
     idle: Reg<Bits<3>>,
-    waited: Reg<Bits<5>>,
+    waited: Reg<Bits<6>>,
     fields: Signal<Local, TagFields>,
     patient_news: Signal<Local, Bit>,
+    has_waited: Signal<Local, Bit>,
     zeros: Const<TagFields>,
 }
 
@@ -67,7 +70,7 @@ impl Logic for Herald {
         self.patient_news.next = self.heard.val() && (self.news.val().ack || self.news.val().freed);
         if !self.patient_news.val() && !self.hello_due.val() {
             self.waited.d.next = 0.into();
-        } else if self.waited.q.val() != PATIENCE {
+        } else if self.waited.q.val() != UTMOST_PATIENCE {
             self.waited.d.next = self.waited.q.val() + 1;
         }
 
@@ -80,14 +83,16 @@ impl Logic for Herald {
         {
             self.owed.d.next = true;
         }
+        self.has_waited.next = self.waited.q.val() == UTMOST_PATIENCE
+            || (self.lull.val() && self.waited.q.val() >= PATIENCE);
         self.wanting.d.next = !self.down.val()
             && !self.sending.val()
             && (self.owed.q.val()
-                || (self.hello_due.val() && (self.lull.val() || self.waited.q.val() == PATIENCE))
+                || (self.hello_due.val() && (self.lull.val() || self.waited.q.val() >= PATIENCE))
                 || (self.idle.q.val() == IDLE
                     && !self.traffic.val()
                     && ((self.heard.val() && self.news.val().urgent)
-                        || (self.patient_news.val() && self.waited.q.val() == PATIENCE))));
+                        || (self.patient_news.val() && self.has_waited.val()))));
         self.wanted.next = self.wanting.q.val();
         if self.starts.val() {
             self.told.d.next = self.terms.val();
