@@ -10,6 +10,7 @@ pub mod crossing;
 pub mod image;
 mod link;
 mod mac;
+mod memory;
 mod network;
 #[doc(hidden)]
 pub mod prelude;

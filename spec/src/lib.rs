@@ -11,6 +11,8 @@ pub mod header;
 #[doc(hidden)]
 pub mod link;
 #[doc(hidden)]
+pub mod memory;
+#[doc(hidden)]
 pub mod network;
 pub mod node;
 #[doc(hidden)]

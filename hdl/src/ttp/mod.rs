@@ -12,7 +12,7 @@ mod sizes;
 mod timebase;
 mod transport;
 mod tx;
-mod types;
+pub(crate) mod types;
 mod ue_core;
 
 pub use congestion::governor;

@@ -214,6 +214,30 @@ keys! {
     "network.side_port" => network_side_port: bool = false,
         Kind::Flag;
 
+    /// Add the remote-memory engine: loads and stores, RDMA, atomics and reductions.
+    "memory.enabled" => memory_enabled: bool = false,
+        Kind::Flag;
+
+    /// The virtual channel of its requests, which then has no ports.
+    "memory.request_vc" => memory_request_vc: usize = 0,
+        Kind::range(Count, 0, 2);
+
+    /// That of its responses, likewise.
+    "memory.response_vc" => memory_response_vc: usize = 1,
+        Kind::range(Count, 0, 2);
+
+    /// Entries in the table of regions, which peers may reach.
+    "memory.max_regions" => memory_max_regions: usize = 4,
+        Kind::range(Count, 1, 16);
+
+    /// Entries in the table of windows, through which loads and stores reach peers.
+    "memory.max_windows" => memory_max_windows: usize = 4,
+        Kind::range(Count, 1, 16);
+
+    /// Loads that can be outstanding, and as many stores.
+    "memory.outstanding" => memory_outstanding: usize = 512,
+        Kind::power_of_two(Count, 16, 1024);
+
     /// Also generate `NAME_endpoint`: the core behind an adapter, for a MAC with its own clocks or
     /// another width.
     "mac.adapter" => mac_adapter: bool = false,

@@ -65,6 +65,16 @@ impl Config {
         self.is_udp() || self.network_vlan.is_some() || self.network_side_port
     }
 
+    /// The virtual channels that have ports. Remote memory takes two, which leaves one at most.
+    pub fn user_vcs(&self) -> std::ops::Range<usize> {
+        if !self.memory_enabled {
+            return 0..self.vcs;
+        }
+        let taken = [self.memory_request_vc, self.memory_response_vc];
+        let left = (0..self.vcs).find(|vc| !taken.contains(vc));
+        left.map_or(0..0, |vc| vc..vc + 1)
+    }
+
     /// The configuration that a preset stands for.
     pub fn preset(name: &str) -> Result<Self, ConfigError> {
         Self::from_settings(name, &[])

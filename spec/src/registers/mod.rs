@@ -5,6 +5,7 @@ mod channels;
 mod congestion;
 mod image;
 mod link;
+mod memory;
 mod network;
 mod scheduler;
 mod transport;

@@ -1,0 +1,4 @@
+//! Remote memory. `docs/memory.md` describes it from outside.
+
+pub mod axi;
+pub mod types;
