@@ -2,6 +2,7 @@
 //!
 //! All three are little-endian. `docs/memory.md` and `docs/memory-wire.md` describe them.
 
+pub mod codec;
 pub mod command;
 pub mod record;
 
