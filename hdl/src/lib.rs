@@ -52,5 +52,11 @@ pub fn ue_carrier(config: &Config) -> Box<dyn Block> {
     boxed(|| link::Ue::new(&ttpgen_spec::link::Plan::new(config)))
 }
 
+/// Remote memory's registers without the engine, for their tests.
+#[doc(hidden)]
+pub fn memory_page(config: &Config) -> Box<dyn Block> {
+    boxed(|| memory::page::MemoryPage::new(config))
+}
+
 #[doc(hidden)]
 pub use ttp::{Core, governor};

@@ -96,6 +96,26 @@ const PAGES: &[Page] = &[
         about: "What goes into each frame's tag.",
         registers: VLAN_SETTINGS,
     },
+    Page {
+        title: "Remote memory counters",
+        about: "Counts since reset, modulo 2^32.",
+        registers: MEMORY_COUNTERS,
+    },
+    Page {
+        title: "Remote memory",
+        about: "What the engine is.",
+        registers: MEMORY_IDENTITY,
+    },
+    Page {
+        title: "Regions",
+        about: "What peers may reach. Reset restores the configuration's regions; entry 0 is shown.",
+        registers: REGIONS,
+    },
+    Page {
+        title: "Windows",
+        about: "Where loads and stores go. Reset restores the configuration's windows; entry 0 is shown.",
+        registers: WINDOWS,
+    },
 ];
 
 #[derive(Template)]
@@ -149,6 +169,7 @@ mod tests {
                 "0x0",
                 "0xC",
             ),
+            (&["memory.enabled=true"], "0x0", "0xF"),
             (&["link.llr=true", "top=link"], "0x4", "0x6"),
         ] {
             let config = Config::from_settings("10g", settings).unwrap();

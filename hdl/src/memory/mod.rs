@@ -1,4 +1,5 @@
 //! Remote memory. `docs/memory.md` describes it from outside.
 
 pub mod axi;
+pub mod page;
 pub mod types;

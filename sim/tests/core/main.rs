@@ -22,5 +22,6 @@ mod restarts;
 mod scale;
 mod sizes;
 mod stalls;
+mod tables;
 mod wide;
 mod wrap;

@@ -42,11 +42,15 @@ macro_rules! keys {
         #[non_exhaustive]
         pub struct Config {
             $($(#[doc = $doc])+ pub $field: $type,)+
+            /// The regions that are open after reset.
+            pub memory_regions: Vec<crate::memory::Region>,
+            /// The windows that are open after reset.
+            pub memory_windows: Vec<crate::memory::Window>,
         }
 
         impl Default for Config {
             fn default() -> Self {
-                Self { $($field: $default,)+ }
+                Self { $($field: $default,)+ memory_regions: Vec::new(), memory_windows: Vec::new() }
             }
         }
 

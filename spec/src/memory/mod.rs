@@ -5,6 +5,9 @@
 pub mod codec;
 pub mod command;
 pub mod record;
+mod tables;
+
+pub use tables::{Region, Window};
 
 use crate::declare::listed_enum;
 

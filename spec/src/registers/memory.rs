@@ -1,4 +1,12 @@
-//! Remote memory's pages.
+//! Remote memory's pages: its counters, and the tables of regions and windows.
+
+use super::*;
+
+/// Where its counters start.
+pub const MEMORY_COUNTERS_PAGE: u16 = 0xD000;
+const MEMORY_IDENTITY_PAGE: u16 = 0xD100;
+const REGIONS_PAGE: u16 = 0xE000;
+const WINDOWS_PAGE: u16 = 0xF000;
 
 /// Hands the counters to a macro, as `index name,`.
 #[doc(hidden)]
@@ -40,4 +48,82 @@ macro_rules! with_memory_counters {
             15 mem_stall_reader,
         }
     };
+}
+
+macro_rules! counters {
+    ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
+        page! {
+            /// Counts since reset, modulo 2^32.
+            MEMORY_COUNTERS at MEMORY_COUNTERS_PAGE:
+            $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
+        }
+    };
+}
+with_memory_counters!(counters);
+
+page! {
+    /// What the engine is. A core without one reads 0 here.
+    MEMORY_IDENTITY at MEMORY_IDENTITY_PAGE:
+    /// Entries in the table of regions. Only a core without the engine has 0.
+    0 mem_max_regions: Constant, 5, |config| config.memory_max_regions as u32;
+    /// Entries in the table of windows.
+    1 mem_max_windows: Constant, 5, |config| config.memory_max_windows as u32;
+    /// The VC of requests.
+    2 mem_request_vc: Constant, 2, |config| config.memory_request_vc as u32;
+    /// The VC of responses.
+    3 mem_response_vc: Constant, 2, |config| config.memory_response_vc as u32;
+    /// Loads that can be outstanding, and as many stores.
+    4 mem_outstanding: Constant, 11, |config| config.memory_outstanding as u32;
+}
+
+page! {
+    /// The table of regions, an entry at a time.
+    REGIONS at REGIONS_PAGE:
+    /// The entry that the registers below show. Past the last one, they read as 0 and ignore writes.
+    0 region_select: ReadWrite, 8, zero;
+    /// Its first page of 4 KiB: bits 43:12 of the address.
+    1 region_first_page: ReadWrite, 32, first_region::<0>;
+    /// Its last page.
+    2 region_last_page: ReadWrite, 32, first_region::<1>;
+    /// Bits 47:44 of those two addresses, in 3:0 and 7:4.
+    3 region_high: ReadWrite, 8, first_region::<2>;
+    /// Its key.
+    4 region_key: ReadWrite, 32, first_region::<3>;
+    /// Read (bit 0), write (1), atomic (2) and message (3); with none it is closed. Write this last:
+    /// a write to any of the four above clears it.
+    5 region_rights: ReadWrite, 4, first_region::<4>;
+}
+
+page! {
+    /// The table of windows, an entry at a time.
+    WINDOWS at WINDOWS_PAGE:
+    /// The entry that the registers below show. Past the last one, they read as 0 and ignore writes.
+    0 window_select: ReadWrite, 8, zero;
+    /// Its first page of 4 KiB on `s_axi_mem`: bits 43:12 of the address.
+    1 window_first_page: ReadWrite, 32, first_window::<0>;
+    /// Its last page.
+    2 window_last_page: ReadWrite, 32, first_window::<1>;
+    /// The peer's page that the first stands for.
+    3 window_remote_page: ReadWrite, 32, first_window::<2>;
+    /// Bits 47:44 of those three addresses, in 3:0, 7:4 and 11:8.
+    4 window_high: ReadWrite, 12, first_window::<3>;
+    /// The peer's node.
+    5 window_node: ReadWrite, 24, first_window::<4>;
+    /// The key of the peer's region.
+    6 window_key: ReadWrite, 32, first_window::<5>;
+    /// 1: it is open. Write this last: a write to any of the six above clears it.
+    7 window_open: ReadWrite, 1, first_window::<6>;
+}
+
+/// The registers that show one region.
+pub const REGION_ENTRY: &[Register] = REGIONS.split_at(1).1;
+/// The registers that show one window.
+pub const WINDOW_ENTRY: &[Register] = WINDOWS.split_at(1).1;
+
+fn first_region<const WORD: usize>(config: &Config) -> u32 {
+    (config.memory_regions.first()).map_or(0, |region| region.words()[WORD])
+}
+
+fn first_window<const WORD: usize>(config: &Config) -> u32 {
+    (config.memory_windows.first()).map_or(0, |window| window.words()[WORD])
 }

@@ -18,6 +18,7 @@ pub use channels::*;
 pub use congestion::*;
 pub use image::*;
 pub use link::*;
+pub use memory::*;
 pub use network::*;
 pub use scheduler::*;
 pub use transport::*;
@@ -90,6 +91,7 @@ pub fn of(config: &Config) -> Vec<Register> {
 /// The transport's later pages: those that `config` has, or all.
 fn options(config: Option<&Config>) -> impl Iterator<Item = Register> {
     let has = |wanted: fn(&Config) -> bool| config.is_none_or(wanted);
+    let has_memory = has(|config| config.memory_enabled);
     let pages = [
         (SCHEDULER, true),
         (RATE_LIMITS, has(|config| config.scheduler_rate_limits)),
@@ -100,6 +102,10 @@ fn options(config: Option<&Config>) -> impl Iterator<Item = Register> {
         (NETWORK_COUNTERS, has(Config::has_network)),
         (UDP_SETTINGS, has(Config::is_udp)),
         (VLAN_SETTINGS, has(|config| config.network_vlan.is_some())),
+        (MEMORY_COUNTERS, has_memory),
+        (MEMORY_IDENTITY, has_memory),
+        (REGIONS, has_memory),
+        (WINDOWS, has_memory),
     ];
     (pages.into_iter()).flat_map(|(page, is_there)| page.iter().copied().filter(move |_| is_there))
 }

@@ -1,0 +1,3 @@
+//! Remote memory's regions and windows: their registers, and the configuration that fills them.
+
+mod page;
