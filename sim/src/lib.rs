@@ -12,6 +12,8 @@ pub mod transfer;
 mod endpoint;
 #[doc(hidden)]
 pub mod frame;
+#[doc(hidden)]
+pub mod memory;
 mod model;
 mod namespace;
 mod network;
@@ -32,6 +34,6 @@ pub mod harness {
     pub use crate::model::{Group, Oscillator, Part, PartModel, Pins, Port};
     pub use crate::namespace::Namespace;
     pub use crate::network::{FASTEST_TICK, Network, Setup};
-    pub use crate::node::{Node, Pace, Packet, Reader, Sender, Side};
+    pub use crate::node::{Node, Pace, Packet, PerVc, Reader, Sender, Side};
     pub use crate::wire::{Faults, Forgeries, Noise, PortCounts, Switch, Verdict, Wire};
 }

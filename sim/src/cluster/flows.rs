@@ -23,10 +23,11 @@ pub(super) struct Flows {
     /// The receiver that each core served last.
     turns: Vec<usize>,
     size: usize,
+    vc: usize,
 }
 
 impl Flows {
-    pub fn new(options: &Options) -> Self {
+    pub fn new(options: &Options, vc: usize) -> Self {
         let receivers = match options.pattern {
             Pattern::Incast => 1,
             Pattern::AllToAll => options.nodes,
@@ -51,6 +52,7 @@ impl Flows {
             flows: (0..options.nodes).map(from).collect(),
             turns: (0..options.nodes).collect(),
             size: options.size,
+            vc,
         }
     }
 
@@ -62,14 +64,14 @@ impl Flows {
 
     pub fn feed(&mut self, network: &mut Network) {
         for from in 0..self.senders {
-            if network.nodes[from].senders[0].waiting() > 0 {
+            if network.nodes[from].senders[self.vc].waiting() > 0 {
                 continue;
             }
             let to = (self.turns[from] + 1) % self.receivers;
             self.turns[from] = to;
             if let Some(flow) = &mut self.flows[from][to] {
                 let peer = network.nodes[to].id();
-                network.nodes[from].senders[0].send(peer, draw(&mut flow.sending, self.size));
+                network.nodes[from].senders[self.vc].send(peer, draw(&mut flow.sending, self.size));
             }
         }
     }
@@ -78,7 +80,7 @@ impl Flows {
     pub fn check(&mut self, network: &mut Network) -> Result<()> {
         for (to, node) in network.nodes.iter_mut().enumerate() {
             let id = node.id();
-            while let Some(packet) = node.readers[0].packets.pop_front() {
+            while let Some(packet) = node.readers[self.vc].packets.pop_front() {
                 let peer = packet.peer;
                 let from = (peer as usize).wrapping_sub(1);
                 let flow = (self.flows.get_mut(from))

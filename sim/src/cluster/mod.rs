@@ -10,6 +10,7 @@ use ttpgen_spec::config::Config;
 use ttpgen_spec::registers::TICK;
 
 use crate::network::{Network, Setup};
+use crate::node::first_user_vc;
 use crate::progress;
 use crate::wire::{Faults, Switch};
 use flows::Flows;
@@ -80,7 +81,7 @@ fn measure(config: &Config, options: &Options, network: &mut Network) -> Result<
     let start =
         |network: &Network, flows: &Flows| Meter::start(config, options.size, network, flows);
 
-    let mut flows = Flows::new(options);
+    let mut flows = Flows::new(options, first_user_vc(config)?);
     let (mut settled, mut recent) = (start(network, &flows), start(network, &flows));
     let mut timeline = Vec::new();
     for cycle in 0..cycles {

@@ -100,6 +100,7 @@ impl Options {
 
     fn check_nodes(&self, config: &Config) -> Result<()> {
         let (nodes, size) = (self.nodes, self.size);
+        crate::node::first_user_vc(config)?;
         ensure!(
             !config.has_link_layer(),
             "a link layer ends at the next port, and this switch has none\n  remedy: use --set link.llr=false --set link.cbfc=false"

@@ -17,21 +17,22 @@ impl Endpoints {
         sizes: &[usize],
         mut arrived: impl FnMut(&Self, usize),
     ) -> Result<()> {
+        let vc = self.nodes[0].senders.vcs().start;
         let (mut sent, mut received) = (vec![0; senders], vec![0; senders]);
         while received.iter().any(|&count| count < sizes.len()) {
             self.run_until("a packet", |endpoints| {
                 for (from, sent) in sent.iter_mut().enumerate() {
                     let peer = endpoints.nodes[1 - from].id();
-                    let sender = &mut endpoints.nodes[from].senders[0];
+                    let sender = &mut endpoints.nodes[from].senders[vc];
                     if let Some(&size) = sizes.get(*sent).filter(|_| sender.waiting() == 0) {
                         sender.send(peer, content(*sent, size).collect::<Vec<_>>());
                         *sent += 1;
                     }
                 }
-                (endpoints.nodes.iter()).any(|node| !node.readers[0].packets.is_empty())
+                (endpoints.nodes.iter()).any(|node| !node.readers[vc].packets.is_empty())
             })?;
             for (from, number) in received.iter_mut().enumerate() {
-                if let Some(packet) = self.nodes[1 - from].readers[0].packets.pop_front() {
+                if let Some(packet) = self.nodes[1 - from].readers[vc].packets.pop_front() {
                     let expected = sizes.get(*number).map(|&size| content(*number, size));
                     ensure!(
                         expected.is_some_and(|bytes| bytes.eq(packet.data)),

@@ -25,7 +25,7 @@ impl Port {
     /// `storage` must point to `bytes` bytes that live as long as `group`.
     pub(super) unsafe fn new(storage: *mut u8, bytes: usize, group: Rc<Group>) -> Self {
         assert!(
-            matches!(bytes, 1 | 2 | 4 | 8 | 16 | 32 | WIDEST_PORT),
+            matches!(bytes, 1 | 2 | 4 | 8 | 16 | 24 | 32 | 40 | WIDEST_PORT),
             "a port of {bytes} bytes"
         );
         Self {

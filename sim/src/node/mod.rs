@@ -2,6 +2,7 @@
 
 mod bus;
 mod mac;
+mod per_vc;
 mod reader;
 mod sender;
 mod side;
@@ -16,17 +17,18 @@ use ttpgen_spec::event::Event;
 use ttpgen_spec::registers::Register;
 
 use crate::frame::node_of;
+use crate::memory::Memory;
 use crate::model::{Pins, Port};
 
 pub(crate) use bus::Access;
 use bus::Bus;
 use mac::Mac;
+pub use per_vc::PerVc;
 pub use reader::{Packet, Reader};
 pub use sender::Sender;
 pub use side::Side;
-pub(crate) use stream::Beat;
 pub use stream::Pace;
-use stream::Steady;
+pub(crate) use stream::{Beat, Steady, low_lanes};
 
 /// What the core's manual promises is enough.
 const RESET_CYCLES: u32 = 16;
@@ -37,14 +39,23 @@ pub(crate) fn address_of(register: &str) -> Result<u16> {
         .address)
 }
 
+/// The virtual channel for a simulation that needs just one.
+pub(crate) fn first_user_vc(config: &Config) -> Result<usize> {
+    config.user_vcs().next().context(
+        "remote memory takes both VCs of this core, so none is left for packets\n  remedy: use --set vcs=3, or --set memory.enabled=false",
+    )
+}
+
 /// A core, its senders and readers, and its register bus.
 pub struct Node {
-    /// A sender for each virtual channel.
-    pub senders: Vec<Sender>,
-    /// A reader for each virtual channel.
-    pub readers: Vec<Reader>,
+    /// A sender for each virtual channel that has ports.
+    pub senders: PerVc<Sender>,
+    /// A reader for each virtual channel that has ports.
+    pub readers: PerVc<Reader>,
     /// The side port, if the core has one.
     pub side: Option<Side>,
+    /// What is on the memory engine's ports, if the core has one.
+    pub memory: Option<Box<Memory>>,
     /// Events read so far, oldest first.
     pub events: VecDeque<Event>,
     /// When an event may be read.
@@ -74,19 +85,19 @@ struct Ports {
 
 impl Node {
     pub(crate) fn new(pins: &Pins, config: &Config, address: u64, rng: Rng) -> Result<Self> {
-        let (vcs, has_mac_ports) = (config.vcs, config.link_carrier == Carrier::Framed);
+        let has_mac_ports = config.link_carrier == Carrier::Framed;
         pins.port("local_mac")?.set(address.into());
         let mut node = Self {
-            senders: (0..vcs)
-                .map(|vc| Sender::new(pins, vc))
-                .collect::<Result<_>>()?,
-            readers: (0..vcs)
-                .map(|vc| Reader::new(pins, vc))
-                .collect::<Result<_>>()?,
+            senders: PerVc::new(config.user_vcs(), |vc| Sender::new(pins, vc))?,
+            readers: PerVc::new(config.user_vcs(), |vc| Reader::new(pins, vc))?,
             side: config
                 .network_side_port
                 .then(|| Side::new(pins))
                 .transpose()?,
+            memory: (config
+                .memory_enabled
+                .then(|| Memory::new(pins).map(Box::new)))
+            .transpose()?,
             events: VecDeque::new(),
             event_pace: Pace::Always,
             mac: has_mac_ports.then(|| Mac::new(pins, config)).transpose()?,
@@ -117,6 +128,14 @@ impl Node {
         node_of(self.address)
     }
 
+    /// What is on the memory engine's ports.
+    ///
+    /// # Panics
+    /// If the core has no engine.
+    pub fn memory(&mut self) -> &mut Memory {
+        self.memory.as_mut().expect("memory.enabled is not set")
+    }
+
     /// Holds the core in reset from the next cycle on, then writes the kept settings again.
     pub fn reset(&mut self) {
         self.reset_left = RESET_CYCLES;
@@ -124,6 +143,7 @@ impl Node {
         self.readers.iter_mut().for_each(Reader::reset);
         self.mac.iter_mut().for_each(Mac::reset);
         self.side.iter_mut().for_each(Side::reset);
+        self.memory.iter_mut().for_each(|memory| memory.reset());
         self.bus.reset();
         self.steady_event = Steady::new();
         for &(address, value) in &self.settings {
@@ -167,8 +187,7 @@ impl Node {
 
     /// Whether every packet has been accepted, and none is outstanding.
     pub fn has_sent_all(&self) -> bool {
-        (self.senders.iter().enumerate())
-            .all(|(vc, sender)| sender.waiting() == 0 && self.tx_idle(vc))
+        (self.senders.vcs()).all(|vc| self.senders[vc].waiting() == 0 && self.tx_idle(vc))
     }
 
     /// The `irq` output.
@@ -196,6 +215,9 @@ impl Node {
             .iter_mut()
             .for_each(|reader| reader.drive(cycle, rng));
         self.side.iter_mut().for_each(|side| side.drive(cycle, rng));
+        if let Some(memory) = &mut self.memory {
+            memory.drive(cycle, rng);
+        }
         self.bus.drive(rng);
         self.ports
             .event_ready
@@ -210,10 +232,13 @@ impl Node {
             return Ok(None);
         }
         self.senders.iter_mut().for_each(Sender::sample);
-        for reader in &mut self.readers {
+        for reader in self.readers.iter_mut() {
             reader.sample(cycle)?;
         }
         self.side.iter_mut().try_for_each(Side::sample)?;
+        if let Some(memory) = &mut self.memory {
+            memory.sample(cycle)?;
+        }
         self.bus.sample()?;
         let Ports {
             event_valid,

@@ -25,7 +25,7 @@ pub struct Packet {
     pub cycle: u64,
 }
 
-/// Drains `m_axis_vcN`.
+/// Drains `m_axis_vcN`, or `m_axis_message`.
 pub struct Reader {
     /// When a beat may be taken.
     pub pace: Pace,
@@ -39,7 +39,10 @@ pub struct Reader {
 
 impl Reader {
     pub(super) fn new(pins: &Pins, vc: usize) -> Result<Self> {
-        let name = format!("m_axis_vc{vc}");
+        Self::on(pins, format!("m_axis_vc{vc}"))
+    }
+
+    pub(crate) fn on(pins: &Pins, name: String) -> Result<Self> {
         Ok(Self {
             pace: Pace::Always,
             packets: VecDeque::new(),
@@ -55,18 +58,18 @@ impl Reader {
         self.partial.is_some() || self.output.lanes.valid.is_high()
     }
 
-    pub(super) fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         self.output.reset();
         self.partial = None;
     }
 
     #[inline]
-    pub(super) fn drive(&mut self, cycle: u64, rng: &mut Rng) {
+    pub(crate) fn drive(&mut self, cycle: u64, rng: &mut Rng) {
         self.output.ready.drive(self.pace.allows(cycle, rng));
     }
 
     #[inline]
-    pub(super) fn sample(&mut self, cycle: u64) -> Result<()> {
+    pub(crate) fn sample(&mut self, cycle: u64) -> Result<()> {
         let sideband = || (self.id.get() << 2 | self.user.get()) as u64;
         let Some(beat) = self.output.take(sideband)? else {
             return Ok(());

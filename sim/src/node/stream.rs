@@ -26,7 +26,7 @@ pub enum Pace {
 
 impl Pace {
     #[inline]
-    pub(super) fn allows(self, cycle: u64, rng: &mut Rng) -> bool {
+    pub(crate) fn allows(self, cycle: u64, rng: &mut Rng) -> bool {
         match self {
             Self::Always => true,
             Self::Never => false,
@@ -71,7 +71,7 @@ impl Beat {
 }
 
 /// The `tkeep` of so many bytes.
-pub(super) fn low_lanes(bytes: usize) -> u64 {
+pub(crate) fn low_lanes(bytes: usize) -> u64 {
     !u64::MAX.unbounded_shl(bytes as u32)
 }
 
@@ -116,11 +116,22 @@ impl Lanes {
 }
 
 /// Checks that an output, once offered, stays as it is until it is taken.
-pub(super) struct Steady<T>(Option<T>);
+pub(crate) struct Steady<T>(Option<T>);
+
+impl<T> Default for Steady<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
 
 impl<T: Copy + PartialEq + std::fmt::Debug> Steady<T> {
     pub fn new() -> Self {
         Self(None)
+    }
+
+    /// Whether an offer of the last cycle still stands.
+    pub fn holds(&self) -> bool {
+        self.0.is_some()
     }
 
     /// Returns what is taken in this cycle.

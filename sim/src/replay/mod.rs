@@ -184,7 +184,8 @@ impl<F: FnMut(Step) -> Result<()>> Replay<F> {
                 (self.observe)(Step::Answered(frame))?;
             }
             let node = &mut self.network.nodes[0];
-            for (vc, reader) in node.readers.iter_mut().enumerate() {
+            (node.memory.iter_mut()).for_each(|memory| memory.discard_mail());
+            for (vc, reader) in node.readers.vcs().zip(node.readers.iter_mut()) {
                 if let Some(packet) = reader.packets.pop_front() {
                     self.report.packets += 1;
                     self.report.bytes += packet.data.len() as u64;

@@ -58,7 +58,8 @@ impl Device for EchoingCore {
             }
             let node = &mut self.network.nodes[0];
             node.events.clear();
-            for (reader, sender) in node.readers.iter_mut().zip(&mut node.senders) {
+            (node.memory.iter_mut()).for_each(|memory| memory.discard_mail());
+            for (reader, sender) in node.readers.iter_mut().zip(node.senders.iter_mut()) {
                 if let Some(packet) = reader.packets.pop_front() {
                     sender.send(packet.peer, packet.data);
                 }

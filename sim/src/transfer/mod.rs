@@ -20,7 +20,7 @@ pub use report::{LinkReport, Report};
 pub fn run(config: &Config, input: &Path, output: &Path, options: &Options) -> Result<Report> {
     options.check(config)?;
     let (seed, pcap, wave) = (options.seed, options.pcap.clone(), options.wave.clone());
-    let mut pump = Pump::open(input, config.max_payload)?;
+    let mut pump = Pump::open(input, config)?;
     ensure_distinct(&[
         ("input", Some(input)),
         ("output", Some(output)),

@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
+use ttpgen_spec::config::Config;
 use ttpgen_spec::event::EventKind;
 
 use crate::files::{Output, cannot_read};
 use crate::network::Network;
+use crate::node::first_user_vc;
 use crate::progress;
 
 /// Cycles without a delivery, besides the wire's delay, after which a transfer counts as stuck.
@@ -55,11 +57,13 @@ pub(super) struct Pump<'a> {
     file: BufReader<File>,
     size: u64,
     packet_bytes: usize,
+    vc: usize,
     at_end: bool,
 }
 
 impl<'a> Pump<'a> {
-    pub fn open(path: &'a Path, packet_bytes: usize) -> Result<Self> {
+    pub fn open(path: &'a Path, config: &Config) -> Result<Self> {
+        let vc = first_user_vc(config)?;
         let file = File::open(path).with_context(|| cannot_read(path))?;
         let facts = file.metadata().with_context(|| cannot_read(path))?;
         ensure!(
@@ -74,7 +78,8 @@ impl<'a> Pump<'a> {
             path,
             file: BufReader::new(file),
             size: facts.len(),
-            packet_bytes,
+            packet_bytes: config.max_payload,
+            vc,
             at_end: false,
         })
     }
@@ -86,11 +91,11 @@ impl<'a> Pump<'a> {
         let mut last_progress = network.cycle();
         self.last_delivery = network.time();
         while !self.at_end || self.received.bytes < self.sent.bytes {
-            if !self.at_end && network.nodes[0].senders[0].waiting() == 0 {
+            if !self.at_end && network.nodes[0].senders[self.vc].waiting() == 0 {
                 self.feed(network)?;
             }
             network.step()?;
-            if let Some(packet) = network.nodes[1].readers[0].packets.pop_front() {
+            if let Some(packet) = network.nodes[1].readers[self.vc].packets.pop_front() {
                 output.write(&packet.data)?;
                 self.received.add(&packet.data);
                 (last_progress, self.last_delivery) = (network.cycle(), network.time());
@@ -116,7 +121,7 @@ impl<'a> Pump<'a> {
         if !self.at_end {
             self.sent.add(&packet);
             let peer = network.nodes[1].id();
-            network.nodes[0].senders[0].send(peer, packet);
+            network.nodes[0].senders[self.vc].send(peer, packet);
         }
         Ok(())
     }

@@ -22,8 +22,8 @@ fn a_stalled_vc_with_table_and_buffer_exhausted_blocks_no_other(trial: &mut Tria
     rig.lab.set_all("give_up", GIVE_UP)?;
     // Filled by its neighbour, a peer refuses all that core 0 sends, so those links are never idle.
     for peer in 1..=peers {
-        rig.node(peer).readers[..2]
-            .iter_mut()
+        (rig.node(peer).readers.iter_mut())
+            .take(2)
             .for_each(|reader| reader.pace = Pace::Never);
         (0..=trial.config.receive_buffer / 1024)
             .for_each(|_| rig.send(peer % peers + 1, peer, 0, 1024));

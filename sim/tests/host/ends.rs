@@ -204,7 +204,7 @@ impl End for Core {
                 ));
             }
         }
-        for (vc, reader) in (0..).zip(&mut self.network.nodes[0].readers) {
+        for (vc, reader) in (0..).zip(self.network.nodes[0].readers.iter_mut()) {
             reader.pace = if reads[usize::from(vc)] {
                 Pace::Always
             } else {

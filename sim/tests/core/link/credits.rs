@@ -170,7 +170,7 @@ fn release(cable: &mut Cable) -> Result<()> {
         .lab
         .nodes
         .iter_mut()
-        .flat_map(|node| &mut node.readers);
+        .flat_map(|node| node.readers.iter_mut());
     readers.for_each(|reader| reader.pace = Pace::Always);
     cable.finish_unbroken()?;
     cable.all_credit_returns()

@@ -65,7 +65,7 @@ impl Rig {
     /// Queues `packets` of mixed lengths on every VC, both ways between two cores.
     pub fn exchange(&mut self, trial: &mut Trial, a: usize, b: usize, packets: usize) {
         for (from, to) in [(a, b), (b, a)] {
-            for vc in 0..trial.config.vcs {
+            for vc in trial.config.user_vcs() {
                 (0..packets).for_each(|_| self.send(from, to, vc, trial.length()));
             }
         }
@@ -146,7 +146,7 @@ impl Rig {
 
     fn backlog(&self) -> String {
         let of_node = |node: &Node| -> Vec<_> {
-            (node.senders.iter().enumerate())
+            (node.senders.vcs().zip(node.senders.iter()))
                 .map(|(vc, sender)| (sender.waiting(), node.tx_idle(vc)))
                 .collect()
         };

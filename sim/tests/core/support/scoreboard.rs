@@ -66,7 +66,7 @@ impl Scoreboard {
     /// Takes in what happened in one cycle.
     pub fn watch(&mut self, nodes: &mut [Node], cycle: u64) -> Result<()> {
         for (core, node) in nodes.iter_mut().enumerate() {
-            for vc in 0..node.senders.len() {
+            for vc in node.senders.vcs() {
                 self.watch_input(core, vc, node);
                 if let Some(piece) = node.readers[vc].packets.pop_front() {
                     let route = Route {
