@@ -1,7 +1,9 @@
 //! Register accesses that run the network until they are answered.
 
 use anyhow::{Result, ensure};
-use ttpgen_spec::registers::{COUNTERS, LAYER_COUNTERS, NETWORK_COUNTERS, Register};
+use ttpgen_spec::registers::{
+    COUNTERS, LAYER_COUNTERS, MEMORY_COUNTERS, NETWORK_COUNTERS, Register,
+};
 
 use super::Network;
 use crate::node::{Access, address_of};
@@ -56,6 +58,9 @@ impl Network {
         }
         if self.nodes[core].has_network {
             counters.extend(NETWORK_COUNTERS);
+        }
+        if self.nodes[core].memory.is_some() {
+            counters.extend(MEMORY_COUNTERS);
         }
         let read = |counter: &Register| Ok((counter.name, self.read_at(core, counter.address)?));
         let all: Vec<_> = counters.iter().map(read).collect::<Result<_>>()?;

@@ -180,6 +180,14 @@ impl Node {
         self.post(register, value)
     }
 
+    /// The same for a run of writes by address, such as those that fill an entry of a table.
+    pub fn keep_writes(&mut self, writes: &[(u16, u32)]) {
+        self.settings.extend(writes);
+        for &(address, value) in writes {
+            self.bus.start(Access::Write(address, value));
+        }
+    }
+
     /// The `tx_idle` bit of a virtual channel.
     pub fn tx_idle(&self, vc: usize) -> bool {
         !self.in_reset() && self.ports.tx_idle.get() >> vc & 1 != 0

@@ -14,6 +14,7 @@ mod congestion;
 mod corners;
 mod faults;
 mod link;
+mod memory;
 mod network;
 mod peers;
 mod ports;

@@ -1,0 +1,227 @@
+//! Cores that lend each other a region, and see each other's through a window.
+
+use std::ops::{Deref, DerefMut};
+
+use ttpgen_sim::harness::Setup;
+use ttpgen_spec::config::Config;
+
+use super::prelude::*;
+
+/// Where each core's region starts. It lies across a multiple of 2^32.
+pub const BASE: u64 = 0xA5A5_FFFF_0000;
+pub const SIZE: u64 = 0x20_0000;
+/// Memory that no region has.
+pub const LOCAL: u64 = 0x5A5A_FFFF_8000;
+pub const ALL_RIGHTS: u32 = RIGHT_READ | RIGHT_WRITE | RIGHT_ATOMIC | RIGHT_MESSAGE;
+/// The cycles of `give_up`.
+pub const PATIENCE: u64 = GIVE_UP * TICK;
+
+pub fn with_engine(preset: &str, settings: &[&str]) -> Config {
+    Config::from_settings(preset, &[&["memory.enabled=true"], settings].concat()).unwrap()
+}
+
+pub fn region(core: usize) -> Region {
+    Region {
+        base: BASE,
+        size: SIZE,
+        rights: ALL_RIGHTS,
+        key: 0xC0DE_5EE0 + core as u32,
+    }
+}
+
+/// A place in a core's region.
+pub fn at(core: usize, offset: u64) -> Remote {
+    Remote {
+        node: core as u32 + 1,
+        key: region(core).key,
+        address: BASE.wrapping_add(offset),
+    }
+}
+
+/// Where the others see that place. The window has a page more than the region, at either end.
+pub fn seen(core: usize, offset: u64) -> u64 {
+    (((core as u64 + 1) << 44) - 0x3000).wrapping_add(offset)
+}
+
+pub fn window(core: usize) -> Window {
+    let Remote { node, key, address } = at(core, 0);
+    Window {
+        base: seen(core, 0) - PAGE_BYTES,
+        size: SIZE + 2 * PAGE_BYTES,
+        node,
+        remote: address - PAGE_BYTES,
+        key,
+    }
+}
+
+pub fn same_bytes(what: &str, found: &[u8], expected: &[u8]) -> Result<()> {
+    let (length, wanted) = (found.len(), expected.len());
+    ensure!(length == wanted, "{what} has {length} bytes, not {wanted}");
+    let Some(first) = (0..length).find(|&at| found[at] != expected[at]) else {
+        return Ok(());
+    };
+    let shown = first..length.min(first + 24);
+    anyhow::bail!(
+        "{what} differs from byte {first} of {length} on:\n  found    {:02x?}\n  expected {:02x?}",
+        &found[shown.clone()],
+        &expected[shown]
+    )
+}
+
+pub struct Bed {
+    lab: Lab,
+    rng: fastrand::Rng,
+    commands: u16,
+}
+
+impl Bed {
+    /// Each core has its region as entry 0, and the window of core N as entry N.
+    pub fn new(trial: &mut Trial, cores: usize) -> Result<Self> {
+        let setup = trial.setup(cores);
+        Self::of(trial, &setup)
+    }
+
+    pub fn of(trial: &mut Trial, setup: &Setup) -> Result<Self> {
+        let mut lab = Lab::hurried(trial, setup)?;
+        let cores = lab.nodes.len();
+        for (core, node) in lab.nodes.iter_mut().enumerate() {
+            node.keep_writes(&region(core).writes(0));
+            for peer in (0..cores).filter(|&peer| peer != core) {
+                node.keep_writes(&window(peer).writes(peer));
+            }
+        }
+        Self::around(trial, lab)
+    }
+
+    /// It opens nothing.
+    pub fn around(trial: &mut Trial, mut lab: Lab) -> Result<Self> {
+        lab.wake()?;
+        Ok(Self {
+            lab,
+            rng: trial.rng.fork(),
+            commands: 0,
+        })
+    }
+
+    pub fn memory(&mut self, core: usize) -> &mut Memory {
+        self.nodes[core].memory()
+    }
+
+    /// Puts random bytes in a core's memory, and returns them.
+    pub fn fill(&mut self, core: usize, address: u64, length: usize) -> Vec<u8> {
+        let mut bytes = vec![0; length];
+        self.rng.fill(&mut bytes);
+        self.memory(core).ram.bytes.write(address, &bytes);
+        bytes
+    }
+
+    pub fn expect_bytes(&mut self, core: usize, address: u64, expected: &[u8]) -> Result<()> {
+        let found = self.memory(core).ram.bytes.read(address, expected.len());
+        same_bytes(
+            &format!("core {core}'s memory at {address:#x}"),
+            &found,
+            expected,
+        )
+    }
+
+    /// Runs until every burst has its answer, and every command its completion.
+    pub fn settle(&mut self) -> Result<()> {
+        let left = |network: &mut ttpgen_sim::harness::Network| -> usize {
+            let memories = network.nodes.iter().flat_map(|node| &node.memory);
+            memories
+                .map(|it| it.manager.outstanding() + it.commands.outstanding())
+                .sum()
+        };
+        while let before @ 1.. = left(self) {
+            let what = format!("the end of any of {before} bursts and commands");
+            self.run_until(&what, 4 * PATIENCE, |network| left(network) < before)?;
+        }
+        Ok(())
+    }
+
+    /// Queues a command under a new ID.
+    pub fn send(&mut self, core: usize, command: Command) {
+        self.commands = self.commands.wrapping_add(0x9E37);
+        let id = self.commands;
+        self.memory(core).commands.send(Command { id, ..command });
+    }
+
+    /// Runs one command, which must end with `status`.
+    pub fn complete(
+        &mut self,
+        core: usize,
+        command: Command,
+        status: Status,
+    ) -> Result<Completion> {
+        self.send(core, command);
+        self.settle()
+            .with_context(|| format!("after {command:x?}"))?;
+        let completion = self.memory(core).commands.completions.pop_back().unwrap();
+        let found = completion.status;
+        ensure!(
+            found == status,
+            "{command:x?} ended as {found:?}, not as {status:?}"
+        );
+        Ok(completion)
+    }
+
+    /// Runs one store, which must get `response`.
+    pub fn store(
+        &mut self,
+        core: usize,
+        address: u64,
+        bytes: &[u8],
+        response: Response,
+    ) -> Result<Answer> {
+        self.memory(core).manager.write(address, bytes);
+        self.settle().context("after a store")?;
+        answered(
+            self.memory(core).manager.stores.pop_back(),
+            "store",
+            response,
+        )
+    }
+
+    /// Runs one load, which must get `response`.
+    pub fn load(
+        &mut self,
+        core: usize,
+        address: u64,
+        length: usize,
+        response: Response,
+    ) -> Result<Answer> {
+        self.memory(core).manager.read(address, length);
+        self.settle().context("after a load")?;
+        answered(self.memory(core).manager.loads.pop_back(), "load", response)
+    }
+
+    /// The arrivals that a core has had, once they have had time to come.
+    pub fn arrivals(&mut self, core: usize) -> Result<Vec<Completion>> {
+        self.run(200)?;
+        Ok(self.memory(core).commands.arrivals.drain(..).collect())
+    }
+}
+
+fn answered(answer: Option<Answer>, what: &str, response: Response) -> Result<Answer> {
+    let answer = answer.unwrap();
+    let (burst, found) = (answer.burst, answer.response);
+    ensure!(
+        found == response,
+        "the {what} {burst:x?} got {found:?}, not {response:?}"
+    );
+    Ok(answer)
+}
+
+impl Deref for Bed {
+    type Target = Lab;
+
+    fn deref(&self) -> &Lab {
+        &self.lab
+    }
+}
+
+impl DerefMut for Bed {
+    fn deref_mut(&mut self) -> &mut Lab {
+        &mut self.lab
+    }
+}

@@ -1,0 +1,32 @@
+//! Remote memory, as `docs/memory.md` and `docs/memory-wire.md` describe it.
+
+/// Makes the tests `NAME::w64` and `NAME::w128`, on cores with the engine.
+macro_rules! with_the_engine {
+    ($($name:ident),+ $(,)?) => {$(
+        mod $name {
+            use crate::{memory::bed::with_engine, support::Trial};
+
+            #[test]
+            fn w64() {
+                Trial::run_on(module_path!(), with_engine("10g", &[]), super::$name);
+            }
+
+            #[test]
+            fn w128() {
+                Trial::run_on(module_path!(), with_engine("10g-ecp5", &[]), super::$name);
+            }
+        }
+    )+};
+}
+
+mod bed;
+mod smoke;
+
+/// What every module here uses.
+mod prelude {
+    pub use ttpgen_sim::memory::*;
+    pub use ttpgen_spec::memory::*;
+
+    pub use super::bed::*;
+    pub use crate::support::*;
+}
