@@ -59,4 +59,6 @@ pub fn memory_page(config: &Config) -> Box<dyn Block> {
 }
 
 #[doc(hidden)]
+pub use memory::alu::memory_alu;
+#[doc(hidden)]
 pub use ttp::{Core, governor};
