@@ -1,5 +1,6 @@
 //! User logic around the remote-memory engine: what drives and checks its five ports.
 
+pub mod arithmetic;
 mod burst;
 mod channel;
 mod checker;

@@ -15,6 +15,7 @@ mod corners;
 mod faults;
 mod link;
 mod memory;
+mod memory_alu;
 mod network;
 mod peers;
 mod ports;
