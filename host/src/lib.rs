@@ -2,6 +2,7 @@
 //!
 //! [`Endpoint`] sends and receives packets over a [`carrier`], with the delivery contract of
 //! ttpgen's cores. [`Engine`] is the protocol alone, for a program that does its own I/O.
+//! [`memory`] reads and writes the memory that a core lends.
 //!
 //! ```no_run
 //! use std::time::Duration;
@@ -37,6 +38,7 @@ mod engine;
 mod error;
 #[doc(hidden)]
 pub mod files;
+pub mod memory;
 mod settings;
 #[doc(hidden)]
 pub mod tools;

@@ -2,8 +2,8 @@
 
 mod driver;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -21,6 +21,7 @@ pub struct Endpoint {
     common: Arc<Common>,
     last_node: u32,
     stop: Arc<AtomicBool>,
+    turn: Mutex<()>,
     driver: Option<JoinHandle<()>>,
 }
 
@@ -40,6 +41,7 @@ impl Endpoint {
             common,
             last_node,
             stop: Arc::default(),
+            turn: Mutex::default(),
             driver: Some(driver.map_err(cannot_start)?),
         })
     }
@@ -52,9 +54,7 @@ impl Endpoint {
 
     /// Queues a packet, waiting for room. After [`Error::Lost`], this packet has not been taken.
     pub fn send(&self, link: Link, packet: &[u8]) -> Result<(), Error> {
-        if link.node > self.last_node {
-            return Err(Error::Peer(link.node));
-        }
+        self.check_reach(link.node)?;
         let attempt = |engine: &mut Engine| match engine.send(link, packet) {
             Err(Error::Full) => None,
             outcome => Some(outcome),
@@ -92,6 +92,18 @@ impl Endpoint {
     /// What has happened so far.
     pub fn counters(&self) -> Counters {
         self.act(|engine| engine.counters())
+    }
+
+    pub(crate) fn check_reach(&self, node: u32) -> Result<(), Error> {
+        match node > self.last_node {
+            true => Err(Error::Peer(node)),
+            false => Ok(()),
+        }
+    }
+
+    /// Keeps threads from taking each other's responses.
+    pub(crate) fn take_turn(&self) -> MutexGuard<'_, ()> {
+        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn stop_flag(&self) -> Arc<AtomicBool> {

@@ -17,6 +17,7 @@ use ttpgen_spec::node::{NODE_MASK, node_of};
 
 use crate::{Counters, Error, Event, Incoming, Link, MAX_PACKET_BYTES, Settings, VCS};
 use codec::{Message, Rejected};
+pub(crate) use session::Opened;
 use session::Session;
 use shared::Shared;
 
@@ -106,11 +107,9 @@ impl Engine {
     pub fn send(&mut self, link: Link, packet: &[u8]) -> Result<(), Error> {
         if !(1..=MAX_PACKET_BYTES).contains(&packet.len()) {
             return Err(Error::Size(packet.len()));
-        } else if link.vc >= VCS {
-            return Err(Error::Channel(link.vc));
-        } else if link.node > NODE_MASK || link.node == node_of(self.address) {
-            return Err(Error::Peer(link.node));
-        } else if let Some(event) = self.take_loss(link) {
+        }
+        self.check(link)?;
+        if let Some(event) = self.take_loss(link) {
             return Err(Error::Lost(event));
         }
         let (held, limit) = (self.held(link), self.shared.settings.send_pieces);
@@ -163,6 +162,28 @@ impl Engine {
     /// What has happened so far.
     pub fn counters(&self) -> Counters {
         self.shared.counters
+    }
+
+    pub(crate) fn check(&self, link: Link) -> Result<(), Error> {
+        if link.vc >= VCS {
+            Err(Error::Channel(link.vc))
+        } else if link.node > NODE_MASK || link.node == node_of(self.address) {
+            Err(Error::Peer(link.node))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Opens a link without a packet. Call it until it says how the link has come up.
+    pub(crate) fn open(&mut self, link: Link) -> Option<Opened> {
+        if self.make_entry(link) {
+            self.with_session(link, |session, _| session.want());
+        }
+        self.tables[usize::from(link.vc)].get(&link.node)?.opened()
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.shared.settings
     }
 
     pub(crate) fn keep_idle_links(&mut self) {

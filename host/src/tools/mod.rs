@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod console;
+pub mod memory;
 mod note;
 pub mod ping;
 mod records;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow, ensure};
+use clap::builder::RangedI64ValueParser;
 use ttpgen_host::carrier::{RawSocket, UdpAddress, UdpSocket, UnixSocket};
 use ttpgen_host::{Endpoint, Link, Settings, VCS};
 use ttpgen_spec::node::{self, mac_text};
@@ -54,7 +55,7 @@ pub struct Destination {
     to: Peer,
 
     /// The virtual channel
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(0..i64::from(VCS)))]
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = channel())]
     vc: u8,
 
     /// How long the peer's service may take to answer
@@ -115,6 +116,15 @@ impl Connection {
         located.map_or(error, |text| anyhow!(text))
     }
 
+    /// Does `work` with a peer. If it fails, whatever is wrong with the way there is told too.
+    pub fn reach<T>(&self, to: Peer, work: impl FnOnce(&Endpoint, u32) -> Result<T>) -> Result<T> {
+        let node = self.peer(to)?;
+        work(&self.open()?, node).map_err(|error| {
+            self.doubt(node).into_iter().for_each(output::warn);
+            self.locate(error)
+        })
+    }
+
     /// What may keep this end from reaching a node.
     fn doubt(&self, node: u32) -> Option<String> {
         match self.udp {
@@ -125,15 +135,14 @@ impl Connection {
 }
 
 impl Destination {
-    /// Does `work` with the peer. If it fails, whatever is wrong with the way there is told too.
+    /// Does `work` on the link to the peer.
     pub fn reach<T>(&self, work: impl FnOnce(&Endpoint, Link) -> Result<T>) -> Result<T> {
-        let (node, vc) = (self.connection.peer(self.to)?, self.vc);
-        work(&self.connection.open()?, Link { node, vc }).map_err(|error| {
-            self.connection
-                .doubt(node)
-                .into_iter()
-                .for_each(output::warn);
-            self.connection.locate(error)
-        })
+        let vc = self.vc;
+        (self.connection).reach(self.to, |endpoint, node| work(endpoint, Link { node, vc }))
     }
+}
+
+/// The number of a virtual channel.
+pub fn channel() -> RangedI64ValueParser<u8> {
+    clap::value_parser!(u8).range(0..i64::from(VCS))
 }

@@ -1,6 +1,7 @@
 //! `ttpgen host`.
 
 mod connection;
+mod memory;
 mod peer;
 mod signals;
 
@@ -31,6 +32,12 @@ pub enum Command {
     Recv(Recv),
     /// Measure goodput to a peer, and check what it returns
     Bench(Bench),
+    /// Read a peer's memory
+    Read(memory::Read),
+    /// Write a file into a peer's memory
+    Write(memory::Write),
+    /// Change one number in a peer's memory, and print what it was
+    Atomic(memory::Atomic),
     /// Read and write a board's registers over its UART
     Stats(Stats),
 }
@@ -181,6 +188,9 @@ impl Command {
                     bench::run(endpoint, link, args.size, args.time, patience)
                 })?)
             }
+            Self::Read(args) => args.run(),
+            Self::Write(args) => args.run(),
+            Self::Atomic(args) => args.run(),
             Self::Stats(args) => {
                 let mut console = Console::open(&args.uart, args.baud)?;
                 (args.format).print(&stats::run(&mut console, &args.requests)?)

@@ -22,6 +22,7 @@ impl Session {
     /// Returns whether there was anything to abort. An extended peer is told at once.
     pub fn abort(&mut self, shared: &mut Shared) -> bool {
         let is_live = self.live_link().is_some();
+        self.wanted = false;
         if self.is_extended() {
             self.settle_replies(shared);
             self.say(Opcode::NackNoLink, 0, 0, shared);

@@ -40,6 +40,13 @@ enum Phase {
     },
 }
 
+/// What a handshake has told of the peer.
+#[derive(Clone, Copy)]
+pub enum Opened {
+    Plain,
+    Extended { incarnation: u16 },
+}
+
 /// What a link forgets when it dies.
 #[derive(Default)]
 struct Life {
@@ -81,6 +88,8 @@ pub struct Session {
     timeout: Timeout,
     /// A close was asked for during another, and is for the next life.
     close_again: bool,
+    /// The next life is to begin even without a packet.
+    wanted: bool,
 }
 
 impl Session {
@@ -95,6 +104,7 @@ impl Session {
             outbound: Outbound::default(),
             timeout: Timeout::default(),
             close_again: false,
+            wanted: false,
         }
     }
 

@@ -2,13 +2,23 @@
 
 use ttpgen_spec::header::Opcode;
 
-use super::{Life, Lives, Message, Phase, Session, Shared};
+use super::{Life, Lives, Message, Opened, Phase, Session, Shared};
 use crate::EventKind;
 
 /// This many OPENs in a row that do not fit mean that a plain peer has restarted (H2).
 const OPENS_OF_A_RESTART: u8 = 3;
 
 impl Session {
+    /// Asks for a life, and returns whether that is news.
+    pub fn want(&mut self) -> bool {
+        self.is_closed() && !std::mem::replace(&mut self.wanted, true)
+    }
+
+    pub fn opened(&self) -> Option<Opened> {
+        let extended = |incarnation| Opened::Extended { incarnation };
+        (self.phase == Phase::Open).then(|| self.life.peer.map_or(Opened::Plain, extended))
+    }
+
     pub(super) fn begin_opening(&mut self, shared: &mut Shared) {
         self.begin_life(shared);
         self.enter(Phase::Opening, shared);
@@ -22,6 +32,7 @@ impl Session {
             ..Life::default()
         };
         self.outbound.begin_life(start_id + 1);
+        self.wanted = false;
     }
 
     pub(super) fn say_open(&self, shared: &mut Shared) {

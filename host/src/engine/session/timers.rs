@@ -22,10 +22,11 @@ impl Session {
         let now = shared.now;
         let is_due = |time: Option<Duration>| time.is_some_and(|time| time <= now);
         if let Phase::Closed { until, .. } = self.phase {
-            if until <= now && self.held() > 0 {
+            let is_needed = self.wanted || self.held() > 0;
+            if until <= now && is_needed {
                 self.begin_opening(shared);
             }
-            return until > now || self.held() > 0;
+            return until > now || is_needed;
         }
         self.settle_replies(shared);
         if is_due(self.idle_deadline(&shared.settings)) {
