@@ -4,6 +4,7 @@
 mod common;
 mod files;
 mod interfaces;
+mod memory;
 mod mishaps;
 mod served;
 mod support;

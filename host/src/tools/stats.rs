@@ -15,6 +15,8 @@ const PAGES: &[(&str, &[Register], bool)] = &[
     ("Core", IDENTITY, false),
     ("Settings", SETTINGS, false),
     ("Counters", COUNTERS, true),
+    ("Remote memory", MEMORY_IDENTITY, false),
+    ("Remote memory's counters", MEMORY_COUNTERS, true),
     ("Link layer", LAYER_SETTINGS, false),
     ("Link layer's counters", LAYER_COUNTERS, true),
     ("MAC adapter", ADAPTER_STATE, false),
@@ -39,7 +41,7 @@ impl FromStr for Request {
             .map_or((text, None), |(name, value)| (name, Some(value)));
         let register = Register::find(name).with_context(|| {
             format!(
-                "there is no register {name}; without a name, --json lists all but the link table's and those that are only written"
+                "there is no register {name}; without a name, --json lists all but the tables' and those that are only written"
             )
         })?;
         let Some(value) = value else {
