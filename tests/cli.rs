@@ -94,6 +94,63 @@ fn an_impossible_adapter_is_explained() {
     );
 }
 
+const REGION: &str = "[[memory.region]]\nbase = 0\nsize = '64 KiB'\nrights = 'read'\nkey = 7\n";
+const WINDOW: &str =
+    "[[memory.window]]\nbase = 0x8000_0000\nsize = '1 GiB'\nnode = 0x102\nremote = 0\nkey = 7\n";
+
+#[test]
+fn check_explains_remote_memory() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "ttp.toml",
+        format!("memory.enabled = true\n{REGION}{WINDOW}"),
+    );
+    let transcript = [
+        "check ttp.toml",
+        "check --set memory.enabled=true --set vcs=2",
+    ]
+    .map(|line| {
+        let report = scratch.succeed(line);
+        let tail = &report[report.find("  memory.region =").unwrap()..];
+        format!("$ ttpgen {line}\n{tail}")
+    });
+    assert_snapshot!(transcript.join("\n"));
+}
+
+#[test]
+fn impossible_remote_memory_is_explained() {
+    let scratch = Scratch::new();
+    let transcript = [
+        "top = 'mac'",
+        "vcs = 1",
+        "vcs = 2\nmemory.request_vc = 2",
+        "vcs = 2\nmemory.response_vc = 2",
+        "memory.request_vc = 1",
+        "extensions = false",
+        "max_payload = 496",
+        "link.cbfc = true\nlink.shared_credits = true",
+        "memory.region = 3",
+        "[memory.region]\nbase = 0",
+        "[[memory.regions]]\nbase = 0",
+        &REGION.replace("key = 7\n", ""),
+        &REGION.replace("rights", "right"),
+        &REGION.replace("read", "read wirte"),
+        &format!("{REGION}{}", REGION.replace("64", "6")),
+        &format!("{REGION}vcs = 2"),
+        &format!("memory.max_regions = 1\n{REGION}{REGION}"),
+        &WINDOW.replace("remote = 0", "remote = 0xffff_ffff_0000"),
+        &format!("{WINDOW}{}", WINDOW.replace("0x8", "0x7")),
+        &format!("[network]\nencapsulation = 'udp'\nprefix = '10.0.0.0/24'\n{WINDOW}"),
+    ]
+    .map(|text| {
+        scratch.write("ttp.toml", text);
+        let complaint = scratch.fail("check ttp.toml --set memory.enabled=true");
+        format!("{}\n{complaint}", text.trim_end())
+    });
+    let without_engine = scratch.fail("check ttp.toml");
+    assert_snapshot!(format!("{}\n{without_engine}", transcript.join("\n")));
+}
+
 #[test]
 fn sim_and_bench_need_the_transport() {
     let scratch = Scratch::new();

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use ttpgen_spec::config::{Estimate, LinkEstimate, Top};
+use ttpgen_spec::config::{Estimate, LinkEstimate, MemoryEstimate, Top};
 
 use crate::config_args::ConfigArgs;
 use crate::output;
@@ -23,6 +23,8 @@ struct Figures {
     transport: Option<Estimate>,
     #[serde(skip_serializing_if = "Option::is_none")]
     link: Option<LinkEstimate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    memory: Option<MemoryEstimate>,
 }
 
 impl Args {
@@ -31,17 +33,19 @@ impl Args {
         let figures = Figures {
             transport: (config.top == Top::Core).then(|| config.estimate()),
             link: config.link_estimate(),
+            memory: config.memory_estimate(),
         };
         if self.json {
             return output::json(&figures);
         }
         let values: String = config
             .values()
-            .map(|(key, value)| format!("  {key} = {value}\n"))
+            .map(|(key, value)| format!("  {key} = {}\n", value.replace('\n', "\n  ")))
             .collect();
         let transport = figures.transport.map(|figures| format!("{figures}\n\n"));
         let link = figures.link.map(|figures| format!("{figures}\n\n"));
-        let paragraphs: String = transport.into_iter().chain(link).collect();
+        let memory = figures.memory.map(|figures| format!("{figures}\n\n"));
+        let paragraphs: String = [transport, link, memory].into_iter().flatten().collect();
         let remark = match config.top {
             Top::Core => {
                 "These are calculated bounds; `ttpgen bench` and `ttpgen synth` measure the core."

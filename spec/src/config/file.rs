@@ -7,7 +7,7 @@ use std::path::Path;
 use toml::de::{DeTable, DeValue};
 
 use super::error::{ConfigError, excerpt};
-use super::layers::Entry;
+use super::layers::{Entry, Row};
 use super::units::{MIB, Unit};
 
 const MAX_FILE: u64 = MIB;
@@ -36,12 +36,27 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>, ConfigError> {
 }
 
 pub(super) fn parse(name: String, text: String) -> Result<Vec<Entry>, ConfigError> {
-    let source = Source { name, text };
+    let source = Source {
+        name,
+        text,
+        has_lines: true,
+    };
     let table = DeTable::parse(&source.text).map_err(|error| source.syntax_error(&error))?;
-    let mut entries = Vec::new();
-    source.flatten("", table.get_ref(), &mut entries);
-    entries.sort_by_key(|&(offset, _)| offset);
-    Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+    Ok(source.entries(table.get_ref()))
+}
+
+/// Reads a setting's value as a list of tables, or as one table.
+pub(super) fn inline_rows(text: &str, place: &str) -> Option<Vec<Row>> {
+    let source = Source {
+        name: place.to_owned(),
+        text: text.to_owned(),
+        has_lines: false,
+    };
+    let value = DeValue::parse(&source.text).ok()?;
+    match value.get_ref() {
+        DeValue::Array(items) => source.rows(items),
+        _ => source.rows(&[value]),
+    }
 }
 
 /// Decodes UTF-8, or UTF-16 with a byte-order mark. Every line comes to end in `\n`, and the
@@ -67,9 +82,27 @@ fn decode(bytes: &[u8]) -> Option<String> {
 struct Source {
     name: String,
     text: String,
+    has_lines: bool,
 }
 
 impl Source {
+    fn entries(&self, table: &DeTable) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        self.flatten("", table, &mut entries);
+        entries.sort_by_key(|&(offset, _)| offset);
+        entries.into_iter().map(|(_, entry)| entry).collect()
+    }
+
+    fn rows(&self, items: &[toml::Spanned<DeValue>]) -> Option<Vec<Row>> {
+        let row = |item: &toml::Spanned<DeValue>| {
+            Some(Row {
+                fields: self.entries(item.get_ref().as_table()?),
+                place: self.place(item.span().start),
+            })
+        };
+        items.iter().map(row).collect()
+    }
+
     /// Lists the values under `table` by dotted name, each with its offset in the file.
     fn flatten(&self, prefix: &str, table: &DeTable, entries: &mut Vec<(usize, Entry)>) {
         for (name, value) in table {
@@ -83,6 +116,7 @@ impl Source {
                     .to_owned()
             };
             let list = items.map(item_text).collect();
+            let rows = (value.get_ref().as_array()).and_then(|items| self.rows(items));
             let value = match value.get_ref() {
                 DeValue::Table(inner) if !inner.is_empty() => {
                     self.flatten(&format!("{key}."), inner, entries);
@@ -101,6 +135,7 @@ impl Source {
                 key,
                 value,
                 list,
+                rows,
                 written: written.to_owned(),
                 place: self.place(offset),
             };
@@ -113,6 +148,9 @@ impl Source {
     }
 
     fn place(&self, offset: usize) -> String {
+        if !self.has_lines {
+            return self.name.clone();
+        }
         let line = self.before(offset).matches('\n').count() + 1;
         format!("{}:{line}", self.name)
     }

@@ -7,9 +7,12 @@ use std::time::Duration;
 
 use super::choices::{Carrier, Encapsulation, Policy, Top, Window};
 use super::kind::{Field, Kind, Value};
+use super::memory_rules::MAX_ENTRIES;
+use super::tables;
 use super::units::Unit::{BitRate, Bits, Bytes, Count, Delay, Frequency, Length, Time};
 use super::units::{GIGA, KIB, MEGA, MIB, MS, SECOND};
 use crate::link::{MAX_BUFFER_BYTES, MAX_CREDITS, MAX_VCS};
+use crate::memory;
 use crate::network::{Prefix, udp::DEFAULT_PORT};
 
 pub(super) struct Key {
@@ -23,6 +26,10 @@ pub(super) struct Key {
 impl Key {
     pub fn find(name: &str) -> Option<&'static Key> {
         KEYS.iter().find(|key| key.name == name)
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.kind, Kind::Table(_))
     }
 
     pub fn doc_lines(&self) -> impl Iterator<Item = &'static str> {
@@ -42,15 +49,11 @@ macro_rules! keys {
         #[non_exhaustive]
         pub struct Config {
             $($(#[doc = $doc])+ pub $field: $type,)+
-            /// The regions that are open after reset.
-            pub memory_regions: Vec<crate::memory::Region>,
-            /// The windows that are open after reset.
-            pub memory_windows: Vec<crate::memory::Window>,
         }
 
         impl Default for Config {
             fn default() -> Self {
-                Self { $($field: $default,)+ memory_regions: Vec::new(), memory_windows: Vec::new() }
+                Self { $($field: $default,)+ }
             }
         }
 
@@ -232,11 +235,11 @@ keys! {
 
     /// Entries in the table of regions, which peers may reach.
     "memory.max_regions" => memory_max_regions: usize = 4,
-        Kind::range(Count, 1, 16);
+        Kind::range(Count, 1, MAX_ENTRIES as u64);
 
     /// Entries in the table of windows, through which loads and stores reach peers.
     "memory.max_windows" => memory_max_windows: usize = 4,
-        Kind::range(Count, 1, 16);
+        Kind::range(Count, 1, MAX_ENTRIES as u64);
 
     /// Loads that can be outstanding, and as many stores.
     "memory.outstanding" => memory_outstanding: usize = 512,
@@ -307,4 +310,16 @@ keys! {
     /// The longest frame that `top = "link"` sends, without its FCS.
     "link.max_frame" => link_max_frame: usize = 1518,
         Kind::range(Bytes, 64, 10 * KIB);
+
+    // Tables come last: in a file, they take all the keys below them.
+
+    /// The regions that are open after reset: memory on `m_axi_mem` that peers with the key may
+    /// reach. Rights are `read`, `write`, `atomic` and `message`.
+    "memory.region" => memory_regions: Vec<memory::Region> = Vec::new(),
+        Kind::Table(&tables::REGIONS);
+
+    /// The windows that are open after reset: addresses on `s_axi_mem` that stand for a node's,
+    /// from `remote` on.
+    "memory.window" => memory_windows: Vec<memory::Window> = Vec::new(),
+        Kind::Table(&tables::WINDOWS);
 }

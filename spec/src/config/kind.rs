@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::channels;
 use super::error::{Fault, closest};
+use super::tables::Table;
 use super::units::Unit;
 use crate::network::Prefix;
 use crate::node;
@@ -18,6 +19,8 @@ pub(super) enum Value {
     Number(u64),
     /// `auto` or `none`.
     Unset,
+    /// The fields of each entry of a table.
+    Rows(Vec<Vec<u64>>),
 }
 
 pub(super) enum Kind {
@@ -36,6 +39,8 @@ pub(super) enum Kind {
     Mac,
     /// An IPv4 prefix.
     Prefix,
+    /// A list of entries, which is no single text to parse.
+    Table(&'static Table),
 }
 
 pub(super) struct Range {
@@ -103,6 +108,7 @@ impl Kind {
                 Ok(prefix) => Ok(prefix.to_value()),
                 Err(remedy) => Err(Fault::new("is not a prefix for nodes", remedy)),
             },
+            Self::Table(_) => unreachable!("a table reads its own entries"),
         }
     }
 
@@ -118,6 +124,7 @@ impl Kind {
             Self::Channels => channels::LIMIT.to_owned(),
             Self::OrAuto(kind) => format!("auto, or {}", kind.limit()),
             Self::OrNone(kind) => format!("none, or {}", kind.limit()),
+            Self::Table(table) => table.limit(),
             Self::Mac => "a unicast MAC address".to_owned(),
             Self::Prefix => {
                 let (shortest, longest) = Prefix::LENGTHS.into_inner();
@@ -134,6 +141,8 @@ impl Kind {
                 format!("\"{}\"", channels::format(*set as u32))
             }
             (Self::Mac, Value::Number(mac)) => format!("\"{}\"", node::mac_text(*mac)),
+            (Self::Table(table), Value::Rows(rows)) => table.literal(rows),
+            (_, Value::Rows(_)) => unreachable!("only a table has rows"),
             (Self::OrNone(_), Value::Unset) => "\"none\"".to_owned(),
             (_, Value::Unset) => "\"auto\"".to_owned(),
             (Self::OrAuto(kind) | Self::OrNone(kind), _) => kind.literal(value),

@@ -7,7 +7,7 @@ use super::error::{ConfigError, closest, excerpt};
 use super::keys::{Config, KEYS, Key};
 use super::kind::Kind;
 use super::presets::{PRESETS, Preset};
-use super::{FORMAT, combinations, file};
+use super::{FORMAT, combinations, file, memory_rules};
 
 /// Where a configuration comes from, weakest first.
 #[derive(Clone, Debug, Default)]
@@ -28,8 +28,17 @@ pub(super) struct Entry {
     pub value: Option<String>,
     /// The items of a list.
     pub list: Vec<String>,
+    /// The same, if all are tables.
+    pub rows: Option<Vec<Row>>,
     /// The value as its author wrote it.
     pub written: String,
+    pub place: String,
+}
+
+/// A table in a list.
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    pub fields: Vec<Entry>,
     pub place: String,
 }
 
@@ -76,6 +85,7 @@ impl Sources {
             }
         }
         combinations::check(&config, &places)?;
+        memory_rules::check_tables(&config, &places)?;
         Ok((config, preset))
     }
 
@@ -104,6 +114,7 @@ impl Entry {
             key: key.to_owned(),
             value: Some(value.to_owned()),
             list: Vec::new(),
+            rows: None,
             written: written.to_owned(),
             place: place.to_owned(),
         }
@@ -139,6 +150,10 @@ pub(super) fn check_format(entry: &Entry) -> Result<(), ConfigError> {
 
 fn apply(entry: &Entry, config: &mut Config) -> Result<&'static Key, ConfigError> {
     let key = Key::find(&entry.key).ok_or_else(|| unknown_key(entry))?;
+    if let Kind::Table(table) = key.kind {
+        (key.set)(config, table.read(entry)?);
+        return Ok(key);
+    }
     let list = matches!(key.kind, Kind::Channels).then_some(&entry.written);
     let parsed = match entry.value.as_ref().or(list) {
         Some(text) => {
@@ -164,6 +179,9 @@ fn unknown_key(entry: &Entry) -> ConfigError {
         entry.key.rsplit_once('.'),
         closest(&entry.key, names.iter().copied()),
     ) {
+        (Some((table, _)), _) if Key::find(table).is_some_and(Key::is_table) => {
+            format!("start each entry with [[{table}]], in double brackets")
+        }
         (Some((table, last)), _) if names.contains(&last) => {
             format!("`{last}` belongs at the top, outside [{}]", excerpt(table))
         }

@@ -14,6 +14,7 @@
 mod adapter_rules;
 mod channels;
 mod choices;
+mod columns;
 mod combinations;
 mod error;
 mod estimate;
@@ -23,15 +24,20 @@ mod kind;
 mod layers;
 mod link_estimate;
 mod link_rules;
+mod memory_estimate;
+mod memory_rules;
 mod network_rules;
 mod presets;
 mod render;
 mod shares;
 mod sheet;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod units;
 
+#[doc(inline)]
+pub use crate::memory::{Region as MemoryRegion, Window as MemoryWindow};
 pub use crate::network::Prefix;
 pub use choices::{Carrier, Encapsulation, Policy, Top, Window};
 pub use error::ConfigError;
@@ -39,6 +45,7 @@ pub use estimate::Estimate;
 pub use keys::Config;
 pub use layers::Sources;
 pub use link_estimate::LinkEstimate;
+pub use memory_estimate::MemoryEstimate;
 pub use presets::{PRESETS, Preset};
 #[doc(hidden)]
 pub use render::reference_table;

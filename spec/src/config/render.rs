@@ -3,6 +3,7 @@
 use super::FORMAT;
 use super::error::ConfigError;
 use super::keys::{Config, KEYS, Key};
+use super::kind::{Kind, Value};
 use super::layers::Sources;
 use super::presets::PRESETS;
 
@@ -48,11 +49,11 @@ fn paragraph(key: &Key, config: &Config, base: &Config) -> String {
     let doc: String = key.doc_lines().map(|line| format!("# {line}\n")).collect();
     let value = key.literal(config);
     let comment = if value == key.literal(base) { "# " } else { "" };
-    format!(
-        "\n{doc}# Limit: {}.\n{comment}{} = {value}\n",
-        key.kind.limit(),
-        key.name
-    )
+    let setting = match (&key.kind, (key.get)(config)) {
+        (Kind::Table(table), Value::Rows(rows)) => table.sections(key.name, &rows),
+        _ => format!("{comment}{} = {value}\n", key.name),
+    };
+    format!("\n{doc}# Limit: {}.\n{setting}", key.kind.limit())
 }
 
 /// The manual's table of keys, in Markdown.

@@ -5,6 +5,7 @@ use super::error::Fault;
 pub(super) const KIB: u64 = 1 << 10;
 pub(super) const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
+const TIB: u64 = 1 << 40;
 const KILO: u64 = 1_000;
 pub(super) const MEGA: u64 = 1_000_000;
 pub(super) const GIGA: u64 = 1_000_000_000;
@@ -62,6 +63,7 @@ impl Unit {
                 (KIB, &["KiB"]),
                 (MIB, &["MiB"]),
                 (GIB, &["GiB"]),
+                (TIB, &["TiB"]),
             ],
             Self::Frequency => &[
                 (1, &["Hz", ""]),
@@ -138,9 +140,9 @@ impl Unit {
             return Ok(scale);
         }
         Err(match (self, suffix.to_ascii_lowercase().as_str()) {
-            (Self::Bytes, "k" | "kb" | "m" | "mb") => Fault::new(
+            (Self::Bytes, "k" | "kb" | "m" | "mb" | "g" | "gb") => Fault::new(
                 format!("is ambiguous: {suffix} can count in steps of 1000 or 1024"),
-                "write KiB or MiB, or the number of bytes",
+                "write KiB, MiB or GiB, or the number of bytes",
             ),
             (_, "") => Fault::new("has no unit", self.how_to_write()),
             _ => Fault::new("has an unknown unit", self.how_to_write()),

@@ -1,23 +1,25 @@
 //! The entries of the two tables, and the registers that hold them.
 
+use serde::Serialize;
+
 use super::PAGE_BITS;
 use crate::registers::*;
 
 /// Memory of this node that peers may reach.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Region {
     /// Its first address on `m_axi_mem`, a multiple of 4 KiB.
     pub base: u64,
     /// Its bytes: a multiple of 4 KiB, and not 0.
     pub size: u64,
-    /// A sum of `RIGHT_READ` and the like.
+    /// Read (bit 0), write (1), atomic (2) and message (3).
     pub rights: u32,
     /// What a request must show.
     pub key: u32,
 }
 
 /// Addresses on `s_axi_mem` that stand for a peer's memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Window {
     /// Its first address, a multiple of 4 KiB.
     pub base: u64,

@@ -6,6 +6,7 @@ use super::keys::KEYS;
 use super::*;
 
 mod link;
+mod memory;
 mod network;
 
 fn with_file<T>(bytes: impl AsRef<[u8]>, then: impl FnOnce(Sources) -> T) -> T {
@@ -219,7 +220,7 @@ fn the_starter_file_means_the_same_with_its_keys_uncommented() {
             .lines()
             .filter(|line| line.starts_with(char::is_alphabetic))
             .count(),
-        KEYS.len() + 2
+        KEYS.iter().filter(|key| !key.is_table()).count() + 2
     );
     assert_eq!(from_file(starter), sources.resolve());
     assert_eq!(from_file(uncommented), sources.resolve());
