@@ -94,11 +94,13 @@ fn purpose(config: &Config) -> String {
         (true, false) => "link-level retry",
         (false, _) => "credit-based flow control",
     };
+    let transport = match config.memory_enabled {
+        true => "A reliable Ethernet transport (TTPoE) with remote memory",
+        false => "A reliable Ethernet transport (TTPoE)",
+    };
     match config.top {
-        Top::Core if config.has_link_layer() => {
-            format!("A reliable Ethernet transport (TTPoE), over {layer}.")
-        }
-        Top::Core => "A reliable Ethernet transport (TTPoE).".to_owned(),
+        Top::Core if config.has_link_layer() => format!("{transport}, over {layer}."),
+        Top::Core => format!("{transport}."),
         Top::Link => format!("A link layer for any Ethernet frames, with {layer}."),
         Top::Mac => "A 10G Ethernet MAC on 64-bit XGMII.".to_owned(),
         Top::Pcs => "A 64b/66b PCS, between XGMII and a transceiver with a gearbox.".to_owned(),
