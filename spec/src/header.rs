@@ -168,6 +168,11 @@ macro_rules! with_opcodes {
 }
 with_opcodes!(listed_enum);
 
+/// The [`MARK`] of a frame that this node sends.
+pub fn mark_of(node: u32) -> u64 {
+    MARK_PATTERN ^ u64::from(node)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

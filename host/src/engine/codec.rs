@@ -78,7 +78,7 @@ impl<'a> Message<'a> {
             return Err(Rejected::Malformed);
         }
         let marked = extensions
-            && MARK.read(head) == MARK_PATTERN ^ u64::from(node)
+            && MARK.read(head) == mark_of(node)
             && FEATURES.read(head) & FEATURE_INCARNATIONS != 0;
         Ok(Self {
             link: Link { node, vc },
@@ -111,7 +111,7 @@ impl<'a> Message<'a> {
         TX_ID.write(frame, self.tx_id.into());
         RX_ID.write(frame, self.rx_id.into());
         if let Some(lives) = self.lives {
-            MARK.write(frame, MARK_PATTERN ^ u64::from(node_of(address)));
+            MARK.write(frame, mark_of(node_of(address)));
             FEATURES.write(frame, FEATURE_INCARNATIONS);
             SENDER_LIFE.write(frame, lives.own.into());
             RECEIVER_LIFE.write(frame, lives.peer.into());

@@ -152,7 +152,7 @@ impl Frame {
         let source = header::SOURCE.read(bytes);
         let (datagram, length, features) = match header::ETHER_TYPE.read(head) {
             header::TTPOE_ETHER_TYPE => {
-                let is_marked = header::MARK.read(head) == mark(source);
+                let is_marked = header::MARK.read(head) == header::mark_of(node_of(source));
                 let features = is_marked.then(|| header::FEATURES.read(head));
                 (None, header::LENGTH, features)
             }
@@ -201,7 +201,7 @@ impl Frame {
         ];
         let extended = self.extension.map(|extension| {
             [
-                (header::MARK, mark(self.source)),
+                (header::MARK, header::mark_of(node_of(self.source))),
                 (header::FEATURES, header::FEATURE_INCARNATIONS),
                 (header::SENDER_LIFE, extension.sender_life.into()),
                 (header::RECEIVER_LIFE, extension.receiver_life.into()),
@@ -222,10 +222,6 @@ impl Frame {
         }
         bytes
     }
-}
-
-fn mark(source: u64) -> u64 {
-    header::MARK_PATTERN ^ u64::from(node_of(source))
 }
 
 impl fmt::Display for Frame {

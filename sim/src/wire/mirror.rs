@@ -26,7 +26,7 @@ pub(super) fn reflect(frame: &mut [u8], receiver: u64) {
         return;
     }
     let (sender, peer) = (header::SOURCE.read(frame), header::DESTINATION.read(frame));
-    let mark = |address| header::MARK_PATTERN ^ u64::from(node_of(address));
+    let mark = |address| header::mark_of(node_of(address));
     if header::MARK.read(frame) == mark(sender) {
         header::MARK.write(frame, mark(peer));
     }

@@ -35,7 +35,7 @@ pub fn to_frame(frame: &mut [u8], source: u64, destination: u64) {
     ETHER_TYPE.write(frame, TTPOE_ETHER_TYPE);
     LENGTH.write(frame, length as u64);
     if frame.len() >= HEADER_BYTES && VERSION.read(frame) & !FEATURES_MASK == MARKED_VERSION {
-        MARK.write(frame, MARK_PATTERN ^ u64::from(node_of(source)));
+        MARK.write(frame, mark_of(node_of(source)));
         FEATURES.write(frame, VERSION.read(frame) & FEATURES_MASK);
     }
 }
