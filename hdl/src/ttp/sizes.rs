@@ -3,6 +3,7 @@
 use ttpgen_spec::config::{Config, Window};
 use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
 use ttpgen_spec::link::Plan;
+use ttpgen_spec::network::vlan;
 use ttpgen_spec::registers::TICK_CYCLES;
 
 use crate::build::{Shift, constant};
@@ -29,6 +30,8 @@ pub struct Sizes {
     /// Words in the longest piece.
     pub piece_words: usize,
     pub receive_bytes: usize,
+    /// What a payload takes of the wire besides itself, in bytes.
+    pub wire_overhead: usize,
     /// Payloads cost credits.
     pub metered: bool,
     /// The wire is so fast for the clock that the framer must save a cycle a frame, at the cost of
@@ -63,6 +66,9 @@ impl Sizes {
             cell_words: config.max_payload.next_power_of_two() / beat_bytes,
             piece_words: config.max_payload / beat_bytes,
             receive_bytes: Plan::new(config).receive_bytes,
+            wire_overhead: HEADER_BYTES
+                + FRAMING_BYTES
+                + config.network_vlan.map_or(0, |_| vlan::TAG_BYTES),
             metered: config.link_cbfc,
             brisk: SHORTEST_SLOT_BITS * config.clock_hz < LEISURELY_CYCLES * config.line_rate_bps,
             slow_wire: 5 * config.data_width as u64 * config.clock_hz >= 8 * config.line_rate_bps,

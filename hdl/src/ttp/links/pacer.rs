@@ -1,5 +1,3 @@
-use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES};
-
 use super::column::{Access, Column};
 use crate::build::constant;
 use crate::prelude::*;
@@ -41,6 +39,7 @@ pub struct Pacer {
     rate: Signal<Local, Rate>,
     tokens: Signal<Local, Bits<32>>,
     burst_shift: Const<Shift>,
+    _overhead: usize,
 }
 
 impl Pacer {
@@ -49,6 +48,7 @@ impl Pacer {
             buckets: Column::new(sizes),
             earned: Reg::no_reset(),
             burst_shift: constant(clog2(sizes.slowest_scan_ticks)),
+            _overhead: sizes.wire_overhead,
             ..Self::default()
         }
     }
@@ -94,8 +94,7 @@ impl Logic for Pacer {
         }
         if self.sends.val() {
             self.tokens.next = self.tokens.val()
-                - ((bit_cast::<32, 10>(self.piece.val().last_byte)
-                    + (1 + HEADER_BYTES + FRAMING_BYTES) as u64)
+                - ((bit_cast::<32, 10>(self.piece.val().last_byte) + (1 + self._overhead) as u64)
                     << 3);
         }
         self.buckets.updated.next.tokens = self.tokens.val();

@@ -7,6 +7,7 @@ when_sharing!(
     a_tag_leaves_the_wire_full,
     only_our_vlan_is_heard,
 );
+on_cores!([w64: "10g", [&ELSEWHERE[..], &SHARING].concat();] a_vcs_share_counts_its_tags);
 on_cores!([#[ignore = "slow: make test-slow"] w256: "dojo", [&UDP[..], &SHARING[..1], &WIDE, &["data_width=256", "line_rate=50 Gb/s"]].concat();]
     every_length_passes_without_a_side_port);
 
@@ -59,6 +60,22 @@ fn a_tag_leaves_the_wire_full(trial: &mut Trial) -> Result<()> {
         let share = least / (end - start) as f64;
         assert!((0.99..1.01).contains(&share), "{length} bytes: {share}");
     }
+    rig.finish_unbroken()
+}
+
+/// Without their tags, the short frames would get 3% more.
+fn a_vcs_share_counts_its_tags(trial: &mut Trial) -> Result<()> {
+    let mut rig = Rig::new(trial, 2)?;
+    (0..3_000).for_each(|_| rig.send(0, 1, 0, 32));
+    (0..340).for_each(|_| rig.send(0, 1, 1, 1024));
+    let mut short_at = |long| -> Result<usize> {
+        rig.run_until("packets", |rig| rig.board.delivered(0, 1, 1) >= long)?;
+        Ok(rig.board.delivered(0, 1, 0))
+    };
+    let (start, end) = (short_at(20)?, short_at(300)?);
+    let on_wire = |count: usize, length: usize| (count * (length + 60 + 4 + 24)) as f64;
+    let ratio = on_wire(end - start, 32) / on_wire(280, 1024);
+    assert!((0.99..1.01).contains(&ratio), "{ratio}");
     rig.finish_unbroken()
 }
 

@@ -5,7 +5,6 @@ mod strip;
 
 use share::Share;
 use strip::Strip;
-use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES};
 
 use crate::build::{constant, several};
 use crate::prelude::*;
@@ -54,6 +53,7 @@ pub struct Runway {
     write_address: Signal<Local, Address>,
     /// Where each VC's places start.
     first_place: Vec<Const<Address>>,
+    _overhead: usize,
 }
 
 impl Runway {
@@ -67,6 +67,7 @@ impl Runway {
             share: several(sizes.vcs, |_| Share::default()),
             last_byte: Reg::no_reset(),
             first_place: several(sizes.vcs, |vc| constant(vc * places)),
+            _overhead: sizes.wire_overhead,
             ..Self::default()
         }
     }
@@ -78,8 +79,7 @@ impl Logic for Runway {
         clock!(
             self, clock, headers, pieces, last_byte, charged, renewing, yielding
         );
-        self.cost.next =
-            bit_cast::<11, 10>(self.last_byte.q.val()) + (1 + HEADER_BYTES + FRAMING_BYTES) as u64;
+        self.cost.next = bit_cast::<11, 10>(self.last_byte.q.val()) + (1 + self._overhead) as u64;
         self.waiting.next = 0.into();
         self.entitled.next = 0.into();
         self.left.next = 0.into();
