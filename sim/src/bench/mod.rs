@@ -8,6 +8,7 @@ mod cost;
 mod flow;
 mod host;
 mod link;
+mod memory;
 mod pair;
 mod row;
 mod scale;
@@ -43,6 +44,8 @@ pub enum Suite {
     Link,
     /// Goodput and latency behind the MAC adapter, for a core that has one.
     Adapter,
+    /// RDMA, loads, stores and atomics, with the remote-memory engine added.
+    Memory,
     /// Long wires, both directions, many links and many peers, on `dojo`.
     Scale,
     /// Incast on a lossy switch, with and without congestion control.
@@ -64,6 +67,7 @@ impl Suite {
         ("goodput", Self::Goodput),
         ("link", Self::Link),
         ("adapter", Self::Adapter),
+        ("memory", Self::Memory),
         ("congestion", Self::Congestion),
         ("area", Self::Area),
     ];
@@ -80,7 +84,9 @@ impl Suite {
             Self::Generate => {
                 on_first(|program, config| cost::generate("generate", program, config))
             }
-            Self::Simulation => on_first(cost::simulation),
+            Self::Simulation => {
+                on_first(|program, config| cost::simulation(program, &memory::without(config)))
+            }
             Self::Host => host::rows(program),
             Self::Latency => on_each(cores, traffic::latency),
             Self::Loss => on_each(cores, traffic::loss),
@@ -91,6 +97,7 @@ impl Suite {
                 on_each(&choose(cores, is_10g), link::rows)
             }
             Self::Adapter => on_each(cores, adapter::rows),
+            Self::Memory => memory::rows(cores),
             Self::Scale => {
                 let rows = scale::rows(cores, program)?;
                 Ok([rows, on_each(&scale::subject(cores), traffic::goodput)?].concat())
@@ -100,12 +107,13 @@ impl Suite {
         }
     }
 
-    /// Runs every suite but `area`, and `congestion` only if a core suits it. Nothing is measured twice.
+    /// Runs every suite but `area`, and `memory` and `congestion` only if a core suits them. Nothing is measured twice.
     pub fn run_all(cores: &[(String, Config)], program: &Path) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         for &(name, suite) in Self::ALL {
             let measured = match suite {
                 Self::Area => continue,
+                Self::Memory if memory::subjects(cores).is_err() => continue,
                 Self::Congestion if congestion::subject(cores).is_none() => continue,
                 Self::Scale => scale::rows(cores, program),
                 _ => suite.run(cores, program),
@@ -123,14 +131,17 @@ fn choose(cores: &[(String, Config)], wanted: fn(&str, &Config) -> bool) -> Vec<
     chosen
 }
 
-/// Each core is given without its link layer, which the `link` suite adds.
+/// The core without its link layer and its memory engine, which have suites of their own.
+fn transport_of(config: &Config) -> Config {
+    memory::without(&link::without(config))
+}
+
+/// Measures the transport of each core.
 fn on_each(
     cores: &[(String, Config)],
     measure: fn(&str, &Config) -> Result<Vec<Row>>,
 ) -> Result<Vec<Row>> {
-    let rows = side_by_side(cores, |(name, config)| {
-        measure(name, &link::without(config))
-    });
+    let rows = side_by_side(cores, |(name, config)| measure(name, &transport_of(config)));
     Ok(rows?.concat())
 }
 

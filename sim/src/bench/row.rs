@@ -12,6 +12,8 @@ pub enum Goal {
     AtLeast(f64),
     /// The figure may not be higher.
     AtMost(f64),
+    /// The figure may not differ.
+    Exactly(f64),
 }
 
 /// A measurement.
@@ -46,6 +48,7 @@ impl Row {
         let (goal, holds, relation) = match goal {
             Some(Goal::AtLeast(goal)) => (Some(goal), value >= goal, ">="),
             Some(Goal::AtMost(goal)) => (Some(goal), value <= goal, "<="),
+            Some(Goal::Exactly(goal)) => (Some(goal), value == goal, "=="),
             None => (None, true, ""),
         };
         Self {

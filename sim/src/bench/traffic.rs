@@ -116,11 +116,14 @@ pub(super) fn worst_latency(config: &Config) -> Result<u64> {
     Ok(worst)
 }
 
+/// A slower wire takes more cycles over the frame itself.
+pub(super) fn has_latency_goal(config: &Config) -> bool {
+    config.data_width == 64 && config.line_rate_bps == 64 * config.clock_hz
+}
+
 pub(super) fn latency(core: &str, config: &Config) -> Result<Vec<Row>> {
     let worst = worst_latency(config)?;
-    // A slower wire takes more cycles over the frame itself.
-    let has_goal = config.data_width == 64 && config.line_rate_bps == 64 * config.clock_hz;
-    let goal = has_goal.then_some(Goal::AtMost(40.0));
+    let goal = has_latency_goal(config).then_some(Goal::AtMost(40.0));
     let nanoseconds = worst as f64 * 1e9 / config.clock_hz as f64;
     let row = Row::new(format!("{core}/latency"), worst as f64, "cycles", goal);
     Ok(vec![row.note(format!(

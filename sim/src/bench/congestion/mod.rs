@@ -39,6 +39,7 @@ pub fn congestion(cores: &[(String, Config)], plot: Option<&Path>) -> Result<Vec
     })?;
     let output = plot.map(Output::create).transpose()?;
     let udp = Config::from_settings("10g", &UDP_CORE)?;
+    let config = &super::transport_of(config);
     let jobs = jobs(config, &udp);
     let reports = side_by_side(&jobs, |(config, options)| cluster::run(config, options))?;
     let [adaptive, fixed, late, marked, unmarked] = &reports[..] else {

@@ -9,7 +9,7 @@ use ttpgen_spec::config::{Carrier, Config};
 
 use super::{FORWARD, Streams, with, without};
 use crate::bench::chart::{self, Panel};
-use crate::bench::on_plain_ethernet;
+use crate::bench::{on_plain_ethernet, transport_of};
 use crate::files::Output;
 use crate::progress;
 use crate::wire::Noise;
@@ -26,7 +26,7 @@ struct Point {
 
 /// Measures the core called `name`, and draws the results in the SVG file `path`.
 pub fn plot(name: &str, config: &Config, path: &Path) -> Result<()> {
-    let config = &on_plain_ethernet(config);
+    let config = &on_plain_ethernet(&transport_of(config));
     let mut output = Output::create(path)?;
     let bar = progress::bar("Sweeping the error rate", 2 * BIT_ERROR_RATES.len() as u64);
     let sweep = |config: Config| -> Result<Vec<Point>> {

@@ -12,7 +12,7 @@ use anyhow::Result;
 use ttpgen_spec::config::Config;
 
 use super::row::Row;
-use super::{choose, cost, link, on_plain_ethernet, side_by_side};
+use super::{choose, cost, on_plain_ethernet, side_by_side, transport_of};
 use crate::progress;
 
 type Measure = fn(&Config) -> Result<Vec<Row>>;
@@ -50,7 +50,7 @@ pub(super) fn rows(cores: &[(String, Config)], program: &Path) -> Result<Vec<Row
             .map(|core| (core, waits::behind_bulk as Measure)),
     );
     let measured = side_by_side(&jobs, |((name, config), measure)| {
-        let mut rows = measure(&link::without(config))?;
+        let mut rows = measure(&transport_of(config))?;
         (rows.iter_mut()).for_each(|row| row.name = format!("{name}/{}", row.name));
         Ok(rows)
     })?;
