@@ -91,7 +91,13 @@ impl Ram {
 
     /// Whether no burst is under way.
     pub fn is_idle(&self) -> bool {
-        self.under_way.reads.is_empty() && self.under_way.writes.is_empty()
+        let UnderWay {
+            reads,
+            writes,
+            beats,
+            ..
+        } = &self.under_way;
+        reads.is_empty() && writes.is_empty() && beats.is_empty()
     }
 
     pub(super) fn reset(&mut self) {

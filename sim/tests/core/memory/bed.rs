@@ -16,6 +16,20 @@ pub const ALL_RIGHTS: u32 = RIGHT_READ | RIGHT_WRITE | RIGHT_ATOMIC | RIGHT_MESS
 /// The cycles of `give_up`.
 pub const PATIENCE: u64 = GIVE_UP * TICK;
 
+/// Enough for the messages and arrivals in a core to come out.
+pub const MAIL_CYCLES: u64 = 400;
+pub const REQUESTS: usize = 0;
+pub const RESPONSES: usize = 1;
+
+/// How `link_close` and `link_abort` name a link.
+pub fn link(peer: usize, vc: usize) -> u32 {
+    (vc << 24 | (peer + 1)) as u32
+}
+
+pub fn element_bytes(element: Element) -> usize {
+    if element == Element::Bf16 { 2 } else { 4 }
+}
+
 pub fn with_engine(preset: &str, settings: &[&str]) -> Config {
     Config::from_settings(preset, &[&["memory.enabled=true"], settings].concat()).unwrap()
 }
@@ -69,8 +83,10 @@ pub fn same_bytes(what: &str, found: &[u8], expected: &[u8]) -> Result<()> {
 }
 
 pub struct Bed {
+    /// The bytes of a beat.
+    pub width: usize,
+    pub rng: fastrand::Rng,
     lab: Lab,
-    rng: fastrand::Rng,
     commands: u16,
 }
 
@@ -93,11 +109,19 @@ impl Bed {
         Self::around(trial, lab)
     }
 
+    /// Core 0 has the engine. The others have none, and so have ports on all their VCs.
+    pub fn among_plain(trial: &mut Trial, cores: usize) -> Result<Self> {
+        let mut setup = trial.setup(cores);
+        (setup.cores[1..].iter_mut()).for_each(|(config, _)| config.memory_enabled = false);
+        Self::of(trial, &setup)
+    }
+
     /// It opens nothing.
     pub fn around(trial: &mut Trial, mut lab: Lab) -> Result<Self> {
         lab.wake()?;
         Ok(Self {
             lab,
+            width: trial.config.data_width / 8,
             rng: trial.rng.fork(),
             commands: 0,
         })
@@ -107,10 +131,47 @@ impl Bed {
         self.nodes[core].memory()
     }
 
-    /// Puts random bytes in a core's memory, and returns them.
-    pub fn fill(&mut self, core: usize, address: u64, length: usize) -> Vec<u8> {
+    pub fn noise(&mut self, length: usize) -> Vec<u8> {
         let mut bytes = vec![0; length];
         self.rng.fill(&mut bytes);
+        bytes
+    }
+
+    /// Ends the stalls on all of a core's memory ports.
+    pub fn unpace(&mut self, core: usize) {
+        let Memory {
+            manager,
+            ram,
+            commands,
+            messages,
+        } = self.memory(core);
+        (
+            manager.paces,
+            ram.paces,
+            ram.read_latency,
+            ram.write_latency,
+        ) = Default::default();
+        (commands.pace, commands.completion_pace, messages.pace) = Default::default();
+    }
+
+    /// Writes registers by their addresses, and waits for that.
+    pub fn write_all(&mut self, core: usize, writes: &[(u16, u32)]) -> Result<()> {
+        (writes.iter()).try_for_each(|&(address, value)| self.write_at(core, address, value))
+    }
+
+    /// Has `core` drop its link with `peer`.
+    pub fn abort(&mut self, core: usize, peer: usize, vc: usize) -> Result<()> {
+        self.nodes[core].post("link_abort", link(peer, vc))
+    }
+
+    /// The bursts that a core's memory has taken.
+    pub fn touches(&mut self, core: usize) -> u64 {
+        self.memory(core).ram.reads + self.memory(core).ram.writes
+    }
+
+    /// Puts random bytes in a core's memory, and returns them.
+    pub fn fill(&mut self, core: usize, address: u64, length: usize) -> Vec<u8> {
+        let bytes = self.noise(length);
         self.memory(core).ram.bytes.write(address, &bytes);
         bytes
     }
@@ -195,9 +256,26 @@ impl Bed {
         answered(self.memory(core).manager.loads.pop_back(), "load", response)
     }
 
+    /// Takes a core's completions, and returns their statuses.
+    pub fn statuses(&mut self, core: usize) -> Vec<Status> {
+        let completions = self.memory(core).commands.completions.drain(..);
+        completions.map(|completion| completion.status).collect()
+    }
+
+    /// From now on, keeps the frames between the cores.
+    pub fn record(&mut self) -> Frames {
+        let frames = Frames::default();
+        let kept = frames.clone();
+        self.wire.set_filter(move |frame| {
+            kept.keep(frame);
+            Verdict::Pass
+        });
+        frames
+    }
+
     /// The arrivals that a core has had, once they have had time to come.
     pub fn arrivals(&mut self, core: usize) -> Result<Vec<Completion>> {
-        self.run(200)?;
+        self.run(MAIL_CYCLES)?;
         Ok(self.memory(core).commands.arrivals.drain(..).collect())
     }
 }

@@ -19,14 +19,29 @@ macro_rules! with_the_engine {
     )+};
 }
 
+mod audit;
 mod bed;
+mod bursts;
+mod counters;
+mod failures;
+mod flow;
+mod forged;
+mod frames;
+mod late;
+mod numbers;
+mod order;
+mod protection;
+mod random;
 mod smoke;
+mod transfers;
 
 /// What every module here uses.
 mod prelude {
     pub use ttpgen_sim::memory::*;
     pub use ttpgen_spec::memory::*;
 
+    pub use super::audit::{Audit, Deed};
     pub use super::bed::*;
+    pub use super::frames::Frames;
     pub use crate::support::*;
 }

@@ -1,0 +1,278 @@
+//! A peer that fails while a response is awaited: everything ends, and nothing is tried twice.
+
+use std::ops::Range;
+
+use super::prelude::*;
+
+with_the_engine!(
+    the_target_acknowledges_and_then_resets,
+    the_target_acknowledges_and_then_falls_silent,
+    the_target_has_no_engine_or_is_not_there,
+    the_targets_memory_or_reader_stops,
+    the_death_of_either_link_ends_all_and_takes_the_other_link,
+    a_failure_spares_other_peers,
+    links_that_await_are_probed_and_not_closed_as_idle,
+    a_link_that_awaits_is_not_evicted,
+);
+
+/// `give_up` in these tests, in ticks and in cycles.
+const SHORT: u64 = 1_024;
+const WAIT: u64 = SHORT * TICK;
+
+fn impatient(mut bed: Bed) -> Result<Bed> {
+    bed.set_all("give_up", SHORT)?;
+    Ok(bed)
+}
+
+/// Core 0 starts two of each class towards a core.
+pub fn ask(bed: &mut Bed, to: usize) {
+    for _ in 0..2 {
+        bed.memory(0).manager.read(seen(to, 0), 64);
+        bed.memory(0).manager.write(seen(to, 64), &[1; 8]);
+    }
+    bed.send(0, Command::atomic(at(to, 128), Atomic::Add, 8, 1, 0));
+    bed.send(0, Command::read(at(to, 0), LOCAL, 64));
+}
+
+/// Both links are up. Core 1 has acknowledged what [`ask`] sends, but its memory has stopped.
+pub fn await_responses(bed: &mut Bed) -> Result<()> {
+    bed.load(0, seen(1, 0), 8, Response::Okay)?;
+    bed.memory(1).ram.stopped = true;
+    ask(bed, 1);
+    bed.run(600)?;
+    ensure!(
+        bed.nodes[0].tx_idle(REQUESTS),
+        "the requests were not acknowledged"
+    );
+    Ok(())
+}
+
+/// All that [`ask`] has started ends with `status`, after a number of cycles in `time`.
+pub fn expect_ends(bed: &mut Bed, status: Status, time: Range<u64>) -> Result<()> {
+    let start = bed.cycle();
+    bed.settle()?;
+    let took = bed.cycle() - start;
+    let manager = &mut bed.memory(0).manager;
+    let responses = Vec::from_iter(
+        manager
+            .loads
+            .drain(..)
+            .chain(manager.stores.drain(..))
+            .map(|it| it.response),
+    );
+    let ends = (responses, bed.statuses(0));
+    let response = if status == Status::Done {
+        Response::Okay
+    } else {
+        Response::SlvErr
+    };
+    ensure!(
+        ends == (vec![response; 4], vec![status; 2]),
+        "not all ended as {status:?}: {ends:?}"
+    );
+    ensure!(time.contains(&took), "it took {took} cycles, not {time:?}");
+    Ok(())
+}
+
+fn works_again(bed: &mut Bed) -> Result<()> {
+    bed.memory(1).ram.stopped = false;
+    ask(bed, 1);
+    expect_ends(bed, Status::Done, 0..WAIT).context("afterwards")
+}
+
+/// A probe finds it out, long before `give_up`.
+fn the_target_acknowledges_and_then_resets(trial: &mut Trial) -> Result<()> {
+    let mut bed = Bed::new(trial, 2)?;
+    await_responses(&mut bed)?;
+    bed.nodes[1].reset();
+    bed.memory(1).ram.stopped = false;
+    expect_ends(&mut bed, Status::Unknown, 0..PATIENCE / 3)?;
+    assert_eq!(bed.read(0, "mem_timeouts")?, 0);
+    works_again(&mut bed)?;
+    bed.expect_bytes(1, BASE + 128, &[1, 0])
+}
+
+fn the_target_acknowledges_and_then_falls_silent(trial: &mut Trial) -> Result<()> {
+    let mut bed = impatient(Bed::new(trial, 2)?)?;
+    await_responses(&mut bed)?;
+    bed.wire.set_cut(1, true);
+    bed.memory(1).ram.stopped = false;
+    expect_ends(&mut bed, Status::Unknown, WAIT - 1_000..WAIT + 2_000)?;
+    bed.run(WAIT / 2)?;
+    bed.wire.set_cut(1, false);
+    works_again(&mut bed)?;
+    bed.expect_bytes(1, BASE + 128, &[2, 0])
+}
+
+fn the_target_has_no_engine_or_is_not_there(trial: &mut Trial) -> Result<()> {
+    let mut bed = impatient(Bed::among_plain(trial, 2)?)?;
+    ask(&mut bed, 1);
+    expect_ends(&mut bed, Status::Unknown, WAIT..WAIT + 2_000)?;
+    assert_eq!(bed.read(0, "mem_timeouts")?, 1);
+
+    // Its buffers fill, so that the link stalls but lives.
+    bed.nodes[1].readers[REQUESTS].pace = Pace::Never;
+    bed.complete(0, Command::write(at(1, 0), LOCAL, 1 << 31), Status::Unknown)?;
+
+    for absent in [2, 0] {
+        bed.write_all(0, &window(absent).writes(absent))?;
+        ask(&mut bed, absent);
+        expect_ends(&mut bed, Status::Unknown, 0..WAIT + 2_000)
+            .with_context(|| format!("towards core {absent}"))?;
+    }
+    Ok(())
+}
+
+fn the_targets_memory_or_reader_stops(trial: &mut Trial) -> Result<()> {
+    let mut bed = impatient(Bed::new(trial, 2)?)?;
+    await_responses(&mut bed)?;
+    expect_ends(&mut bed, Status::Unknown, WAIT - 1_000..WAIT + 2_000)?;
+    works_again(&mut bed)?;
+    bed.expect_bytes(1, BASE + 128, &[2, 0])?;
+
+    bed.memory(1).messages.pace = Pace::Never;
+    bed.complete(
+        0,
+        Command::message(at(1, 0), LOCAL, 20_000),
+        Status::Unknown,
+    )?;
+    bed.unpace(1);
+    works_again(&mut bed)?;
+    assert_eq!(
+        (bed.read(0, "mem_timeouts")?, bed.arrivals(1)?),
+        (2, vec![])
+    );
+
+    // A transfer that makes progress may take longer than that.
+    bed.memory(1).ram.paces.r = Pace::Bursts { on: 1, off: 15 };
+    bed.memory(1).ram.paces.w = bed.memory(1).ram.paces.r;
+    let length = (bed.width as u64 * (SHORT + 300)) as u32;
+    for operation in [Operation::Read, Operation::Write] {
+        let completion = bed.complete(
+            0,
+            Command::new(operation, at(1, 0), LOCAL, length),
+            Status::Done,
+        )?;
+        assert!(completion.cycle - completion.issued > WAIT);
+    }
+    Ok(())
+}
+
+fn the_death_of_either_link_ends_all_and_takes_the_other_link(trial: &mut Trial) -> Result<()> {
+    let mut bed = Bed::new(trial, 2)?;
+    for (core, vc) in [(0, REQUESTS), (0, RESPONSES), (1, REQUESTS), (1, RESPONSES)] {
+        await_responses(&mut bed)?;
+        bed.nodes[0].events.clear();
+        bed.abort(core, 1 - core, vc)?;
+        expect_ends(&mut bed, Status::Unknown, 0..1_000)
+            .with_context(|| format!("after core {core} aborted VC {vc}"))?;
+        bed.run(500)?;
+        let mut ended = Vec::from_iter(
+            bed.nodes[0]
+                .events
+                .iter()
+                .map(|it| (usize::from(it.vc), it.kind)),
+        );
+        ended.sort_by_key(|&(vc, _)| vc);
+        assert_eq!(
+            ended,
+            [REQUESTS, RESPONSES].map(|vc| (vc, EventKind::Reset))
+        );
+        works_again(&mut bed)?;
+    }
+    bed.expect_bytes(1, BASE + 128, &[8, 0])
+}
+
+fn a_failure_spares_other_peers(trial: &mut Trial) -> Result<()> {
+    let mut audit = Audit::new(trial, 3)?;
+    audit.bed.set_all("give_up", SHORT)?;
+    audit.cut(1);
+    // The long Write fills the replay buffer, so that the rest waits behind it for `give_up`.
+    for (to, length) in [(2, 8), (1, 100_000), (2, 3_000), (1, 8), (2, 8)] {
+        let local = audit.local(0, 0, length);
+        audit.command(0, Command::write(at(to, 0), local, length));
+        audit.load(0, Burst::covering(seen(to, SIZE / 2), 8, 8));
+        audit.store(0, Burst::covering(seen(to, SIZE / 2 + 8), 8, 8), 1.0);
+    }
+    audit.settle()?;
+    assert_eq!(
+        (audit.tally[&Status::Done], audit.tally[&Status::Unknown]),
+        (9, 6)
+    );
+    audit.bed.wire.set_cut(1, false);
+    audit.finish()
+}
+
+fn ended_links(bed: &Bed, vc: usize) -> usize {
+    let events = bed.nodes[0].events.iter();
+    events
+        .filter(|it| (it.node, usize::from(it.vc)) == (2, vc) && it.kind != EventKind::Up)
+        .count()
+}
+
+fn links_that_await_are_probed_and_not_closed_as_idle(trial: &mut Trial) -> Result<()> {
+    let mut bed = Bed::new(trial, 2)?;
+    let frames = bed.record();
+    await_responses(&mut bed)?;
+    frames.clear();
+    bed.run(4 * MAX_TIMEOUT * TICK)?;
+    for vc in [REQUESTS, RESPONSES] {
+        let is_probe = |frame: &&Frame| (frame.opcode, frame.rx_id) == (Opcode::OpenAck, 0);
+        assert!(
+            frames.of(1, vc).iter().filter(is_probe).count() >= 3,
+            "on VC {vc}"
+        );
+    }
+    bed.write(0, "idle_close", 40)?;
+    bed.run(2 * MAX_TIMEOUT * TICK)?;
+    assert_eq!(ended_links(&bed, REQUESTS), 0);
+
+    // The target awaits nothing, so it may close both. That is no death.
+    bed.write(1, "idle_close", 40)?;
+    bed.run(2 * MAX_TIMEOUT * TICK)?;
+    bed.memory(1).ram.stopped = false;
+    expect_ends(&mut bed, Status::Done, 0..WAIT)?;
+
+    bed.write(1, "idle_close", 0)?;
+    works_again(&mut bed)?;
+    let before = ended_links(&bed, REQUESTS);
+    bed.run(2 * MAX_TIMEOUT * TICK)?;
+    assert_eq!(ended_links(&bed, REQUESTS), before + 1);
+    Ok(())
+}
+
+/// Scripted peers open far more links with a core than its table holds, and let it close them.
+fn crowd(bed: &mut Bed, core: usize) -> Result<()> {
+    let node = core as u32 + 1;
+    for stranger in 100..160 {
+        let open = Frame::new(Opcode::Open, stranger, node, stranger as u8 % 3)
+            .tx(1)
+            .rx(1);
+        bed.inject(core, open.to_bytes(), false)?;
+        bed.run(20 * TICK)?;
+        while let Some(bytes) = bed.wire.strays.pop_front() {
+            if let Some(close) = Frame::parse(&bytes).filter(|it| it.opcode == Opcode::Close) {
+                let answer = Frame::new(Opcode::CloseAck, close.destination_node(), node, close.vc);
+                bed.inject(core, answer.rx(close.tx_id).to_bytes(), false)?;
+            }
+        }
+    }
+    ensure!(
+        bed.read(core, "links_evicted")? >= 6,
+        "core {core} evicted too few links"
+    );
+    Ok(())
+}
+
+fn a_link_that_awaits_is_not_evicted(trial: &mut Trial) -> Result<()> {
+    let mut bed = Bed::new(trial, 2)?;
+    for core in 0..2 {
+        await_responses(&mut bed)?;
+        crowd(&mut bed, core)?;
+        assert!(core == 1 || ended_links(&bed, REQUESTS) == 0);
+        bed.memory(1).ram.stopped = false;
+        expect_ends(&mut bed, Status::Done, 0..WAIT)
+            .with_context(|| format!("with a crowd at core {core}"))?;
+    }
+    Ok(())
+}
