@@ -3,6 +3,7 @@
 mod clip;
 mod constant;
 pub mod derive_support;
+mod maybe;
 mod note;
 mod ram;
 mod reg;
@@ -10,6 +11,7 @@ mod two_clock_ram;
 
 pub use clip::{Clip, Widths};
 pub use constant::Const;
+pub use maybe::{Maybe, logic};
 pub use ram::{AsyncRam, Ram};
 pub use reg::Reg;
 pub use two_clock_ram::TwoClockRam;

@@ -43,6 +43,31 @@ pub struct PacketsOut<const W: usize, const K: usize> {
     pub tuser: Signal<Out, Bits<2>>,
 }
 
+/// Packets from the core, as user logic sees them.
+#[derive(LogicInterface, Default)]
+#[join = "PacketsOut"]
+pub struct Received<const W: usize, const K: usize> {
+    pub tdata: Signal<In, Bits<W>>,
+    pub tkeep: Signal<In, Bits<K>>,
+    pub tvalid: Signal<In, Bit>,
+    pub tready: Signal<Out, Bit>,
+    pub tlast: Signal<In, Bit>,
+    pub tid: Signal<In, Bits<24>>,
+    pub tuser: Signal<In, Bits<2>>,
+}
+
+/// Packets to the core, as user logic sees them.
+#[derive(LogicInterface, Default)]
+#[join = "PacketsIn"]
+pub struct Sent<const W: usize, const K: usize> {
+    pub tdata: Signal<Out, Bits<W>>,
+    pub tkeep: Signal<Out, Bits<K>>,
+    pub tvalid: Signal<Out, Bit>,
+    pub tready: Signal<In, Bit>,
+    pub tlast: Signal<Out, Bit>,
+    pub tdest: Signal<Out, Bits<24>>,
+}
+
 /// Frames to a MAC.
 #[derive(LogicInterface, Default)]
 pub struct FramesOut<const W: usize, const K: usize> {

@@ -6,19 +6,26 @@
 mod axis;
 mod bytes;
 mod fifo;
+mod gauge;
 mod layout;
+mod merge;
 mod queue;
 mod skid;
+mod stage;
 
 pub use axis::{
-    Beat, EventsOut, FramesIn, FramesOut, FramesSink, FramesSource, PacketsIn, PacketsOut, Word,
+    Beat, EventsOut, FramesIn, FramesOut, FramesSink, FramesSource, PacketsIn, PacketsOut,
+    Received, Sent, Word,
 };
 pub use bytes::{ByteSwap, KeepMask, KeepTop, LaneIndex};
 pub use fifo::Fifo;
+pub use gauge::Gauge;
 pub(crate) use layout::layout;
 pub use layout::{Image, ImageBeat, ImageCatcher};
+pub use merge::Merge;
 pub use queue::Queue;
 pub use skid::Skid;
+pub use stage::Stage;
 
 use crate::prelude::*;
 
@@ -36,6 +43,7 @@ pub struct Source<T: Synth> {
 
 /// The end of a stream that takes items.
 #[derive(LogicInterface, Default)]
+#[join = "Source"]
 pub struct Sink<T: Synth> {
     pub data: Signal<In, T>,
     pub valid: Signal<In, Bit>,
