@@ -1,5 +1,7 @@
 //! Small aids for constructors.
 
+use ttpgen_spec::config::Config;
+
 use crate::prelude::*;
 
 /// An amount to shift by.
@@ -25,4 +27,9 @@ pub fn boxed<T: Block + 'static>(make: impl FnOnce() -> T) -> Box<dyn Block> {
 /// A block that is there only if `wanted`. Kernels loop over it, since they know no `Option`.
 pub fn optional<T>(wanted: bool, make: impl FnOnce() -> T) -> Vec<T> {
     wanted.then(make).into_iter().collect()
+}
+
+/// A port for each VC, but for those that remote memory takes.
+pub fn user_ports<T: Default>(config: &Config) -> Vec<Maybe<T>> {
+    several(config.vcs, |vc| Maybe::new(config.user_vcs().contains(&vc)))
 }

@@ -1,8 +1,12 @@
+use std::ops::Range;
+
 use ttpgen_spec::config::Config;
 
 use super::MacAdapter;
-use crate::build::{optional, several};
+use crate::build::{optional, user_ports};
 use crate::bus::{Annex, Axil, AxilManager};
+use crate::memory::axi::{Axi, AxiManager};
+use crate::memory::{CommandsIn, CompletionsOut};
 use crate::prelude::*;
 use crate::stream::*;
 use crate::ttp::Core;
@@ -24,10 +28,20 @@ pub struct Endpoint<
     /// This node's address. Its low 24 bits are the node; peers share the upper 24.
     pub local_mac: Signal<In, Bits<48>>,
     /// Packets to send. `tdest`, read on the first beat, is the peer's node.
-    pub s_axis_vc: Vec<PacketsIn<W, K>>,
+    pub s_axis_vc: Vec<Maybe<PacketsIn<W, K>>>,
     /// Packets received. `tid` is the sender's node. `tuser[0]`: more pieces follow.
     /// `tuser[1]`: the first packet of a link's life.
-    pub m_axis_vc: Vec<PacketsOut<W, K>>,
+    pub m_axis_vc: Vec<Maybe<PacketsOut<W, K>>>,
+    /// Loads and stores for the peers' memory, through the windows.
+    pub s_axi_mem: Maybe<Axi<W, K>>,
+    /// This node's memory, for the peers' requests and for commands.
+    pub m_axi_mem: Maybe<AxiManager<W, K>>,
+    /// RDMA commands.
+    pub s_axis_command: Maybe<CommandsIn>,
+    /// Their completions, and the arrivals of immediates and messages.
+    pub m_axis_completion: Maybe<CompletionsOut>,
+    /// Messages, piece by piece. `tid` is the sender. `tuser[0]`: more follow. `tuser[1]`: the first.
+    pub m_axis_message: Maybe<PacketsOut<W, K>>,
     /// The clock and reset of the MAC's transmitter, and of `m_axis_mac`.
     pub mac_tx_clock: Signal<In, Domain>,
     /// Frames to the MAC, without FCS.
@@ -53,6 +67,8 @@ pub struct Endpoint<
     core: Core<W, K, VCS>,
     adapter: MacAdapter<W, K, MW, MK>,
     annex: Annex,
+    _user_vcs: Range<usize>,
+    _engines: usize,
 }
 
 impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK: usize>
@@ -60,12 +76,19 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
 {
     pub fn new(config: &Config) -> Self {
         Self {
-            s_axis_vc: several(VCS, |_| PacketsIn::default()),
-            m_axis_vc: several(VCS, |_| PacketsOut::default()),
+            s_axis_vc: user_ports(config),
+            m_axis_vc: user_ports(config),
+            s_axi_mem: Maybe::new(config.memory_enabled),
+            m_axi_mem: Maybe::new(config.memory_enabled),
+            s_axis_command: Maybe::new(config.memory_enabled),
+            m_axis_completion: Maybe::new(config.memory_enabled),
+            m_axis_message: Maybe::new(config.memory_enabled),
             s_axis_side: optional(config.network_side_port, FramesSink::default),
             m_axis_side: optional(config.network_side_port, FramesOut::default),
             core: Core::new(config),
             adapter: MacAdapter::new(config),
+            _user_vcs: config.user_vcs(),
+            _engines: config.memory_enabled.into(),
             ..Self::default()
         }
     }
@@ -78,7 +101,7 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
     fn update(&mut self) {
         clock!(self, clock, core, adapter, annex);
         self.core.local_mac.next = self.local_mac.val();
-        for vc in 0..VCS {
+        for vc in self._user_vcs.start..self._user_vcs.end {
             PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.core.s_axis_vc[vc]);
             PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.core.m_axis_vc[vc]);
         }
@@ -91,6 +114,16 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
                 &mut self.m_axis_side[only],
                 &mut self.core.m_axis_side[only],
             );
+        }
+        for _only in 0..self._engines {
+            Axi::<W, K>::link(&mut self.s_axi_mem, &mut self.core.s_axi_mem);
+            AxiManager::<W, K>::link(&mut self.m_axi_mem, &mut self.core.m_axi_mem);
+            CommandsIn::link(&mut self.s_axis_command, &mut self.core.s_axis_command);
+            CompletionsOut::link(
+                &mut self.m_axis_completion,
+                &mut self.core.m_axis_completion,
+            );
+            PacketsOut::<W, K>::link(&mut self.m_axis_message, &mut self.core.m_axis_message);
         }
         EventsOut::link(&mut self.m_axis_event, &mut self.core.m_axis_event);
         self.irq.next = self.core.irq.val();

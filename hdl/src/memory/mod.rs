@@ -1,6 +1,16 @@
-//! Remote memory. `docs/memory.md` describes it from outside.
+//! Remote memory. `docs/memory.md` describes it from outside, and `docs/architecture.md` has the map.
 
 pub mod alu;
 pub mod axi;
+mod engine;
+mod format;
+mod initiator;
+mod local;
 pub mod page;
+mod rules;
+mod target;
 pub mod types;
+mod wire;
+
+pub use engine::MemoryEngine;
+pub use format::{CommandsIn, CompletionsOut};

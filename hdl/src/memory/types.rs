@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 use crate::stream::LaneIndex;
-pub use crate::ttp::types::{Life, Node, Time};
+pub use crate::ttp::types::{Life, Node};
 
 /// The address of a byte, here or at a peer.
 pub type Place = Bits<48>;
@@ -24,6 +24,14 @@ macro_rules! signal_enum {
         #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
         pub enum $name {
             $($(#[$doc])* $variant,)+
+        }
+
+        /// As in the Verilog, the last variant also stands for any code that is none.
+        impl From<Bits<{ $name::BITS }>> for $name {
+            fn from(code: Bits<{ $name::BITS }>) -> Self {
+                let all = [$(Self::$variant),+];
+                all[code.index().min(all.len() - 1)]
+            }
         }
     };
 }
@@ -73,6 +81,8 @@ pub struct Parcel {
     pub status: Status,
     pub detail: Detail,
     pub more: Bit,
+    /// It is not the first record of its packet.
+    pub follows: Bit,
     pub tag: Tag,
     pub address: Place,
     pub last: Last,

@@ -1,10 +1,14 @@
+use std::ops::Range;
+
 use ttpgen_spec::config::Config;
 
 use super::{Identity, Transport};
-use crate::build::{optional, several};
+use crate::build::{optional, user_ports};
 use crate::bus::Axil;
 use crate::link::Cable;
 use crate::link::types::{ClientEnd, Flit};
+use crate::memory::axi::{Axi, AxiManager};
+use crate::memory::{CommandsIn, CompletionsOut};
 use crate::network::{Network, host_mask};
 use crate::prelude::*;
 use crate::stream::{EventsOut, FramesIn, FramesOut, FramesSink, PacketsIn, PacketsOut, Source};
@@ -21,10 +25,20 @@ pub struct Core<const W: usize, const K: usize, const VCS: usize> {
     /// This node's address. Its low 24 bits are the node; peers share the upper 24.
     pub local_mac: Signal<In, Bits<48>>,
     /// Packets to send. `tdest`, read on the first beat, is the peer's node.
-    pub s_axis_vc: Vec<PacketsIn<W, K>>,
+    pub s_axis_vc: Vec<Maybe<PacketsIn<W, K>>>,
     /// Packets received. `tid` is the sender's node. `tuser[0]`: more pieces follow.
     /// `tuser[1]`: the first packet of a link's life.
-    pub m_axis_vc: Vec<PacketsOut<W, K>>,
+    pub m_axis_vc: Vec<Maybe<PacketsOut<W, K>>>,
+    /// Loads and stores for the peers' memory, through the windows.
+    pub s_axi_mem: Maybe<Axi<W, K>>,
+    /// This node's memory, for the peers' requests and for commands.
+    pub m_axi_mem: Maybe<AxiManager<W, K>>,
+    /// RDMA commands.
+    pub s_axis_command: Maybe<CommandsIn>,
+    /// Their completions, and the arrivals of immediates and messages.
+    pub m_axis_completion: Maybe<CompletionsOut>,
+    /// Messages, piece by piece. `tid` is the sender. `tuser[0]`: more follow. `tuser[1]`: the first.
+    pub m_axis_message: Maybe<PacketsOut<W, K>>,
     /// Frames to the MAC, without FCS.
     pub m_axis_mac: FramesOut<W, K>,
     /// Frames from the MAC, without FCS. `tuser` with `tlast` marks a bad one.
@@ -48,20 +62,29 @@ pub struct Core<const W: usize, const K: usize, const VCS: usize> {
     cable: Cable<W, K>,
     node_mask: Const<Bits<24>>,
     nobody: Const<Identity>,
+    _user_vcs: Range<usize>,
+    _engines: usize,
 }
 
 #[doc(hidden)]
 impl<const W: usize, const K: usize, const VCS: usize> Core<W, K, VCS> {
     pub fn new(config: &Config) -> Self {
         Self {
-            s_axis_vc: several(VCS, |_| PacketsIn::default()),
-            m_axis_vc: several(VCS, |_| PacketsOut::default()),
+            s_axis_vc: user_ports(config),
+            m_axis_vc: user_ports(config),
+            s_axi_mem: Maybe::new(config.memory_enabled),
+            m_axi_mem: Maybe::new(config.memory_enabled),
+            s_axis_command: Maybe::new(config.memory_enabled),
+            m_axis_completion: Maybe::new(config.memory_enabled),
+            m_axis_message: Maybe::new(config.memory_enabled),
             s_axis_side: optional(config.network_side_port, FramesSink::default),
             m_axis_side: optional(config.network_side_port, FramesOut::default),
             transport: Transport::new(config),
             network: optional(config.has_network(), || Network::new(config)),
             cable: Cable::new(config),
             node_mask: host_mask(config),
+            _user_vcs: config.user_vcs(),
+            _engines: config.memory_enabled.into(),
             ..Self::default()
         }
     }
@@ -71,12 +94,24 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS>
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, transport, cable);
-        for vc in 0..VCS {
+        for vc in self._user_vcs.start..self._user_vcs.end {
             PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.transport.sent[vc]);
             PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.transport.received[vc]);
+        }
+        for vc in 0..VCS {
             self.cable.returned[vc].next = self.transport.returned[vc].val();
         }
         Axil::link(&mut self.s_axil, &mut self.transport.axil);
+        for _only in 0..self._engines {
+            Axi::<W, K>::link(&mut self.s_axi_mem, &mut self.transport.s_axi_mem);
+            AxiManager::<W, K>::link(&mut self.m_axi_mem, &mut self.transport.m_axi_mem);
+            CommandsIn::link(&mut self.s_axis_command, &mut self.transport.s_axis_command);
+            CompletionsOut::link(
+                &mut self.m_axis_completion,
+                &mut self.transport.m_axis_completion,
+            );
+            PacketsOut::<W, K>::link(&mut self.m_axis_message, &mut self.transport.m_axis_message);
+        }
         EventsOut::link(&mut self.m_axis_event, &mut self.transport.events);
         self.transport.identity.next = self.nobody.val();
         self.transport.identity.next.mac = self.local_mac.val();
@@ -114,7 +149,7 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS>
             self.network[only].bus.next = self.transport.bus.val();
             self.transport.layer_read_data.next = self.network[only].read_data.val();
             self.transport.layer_busy.next = self.network[only].busy.val();
-            for vc in 0..VCS {
+            for vc in self._user_vcs.start..self._user_vcs.end {
                 self.transport.sent[vc].tdest.next =
                     self.s_axis_vc[vc].tdest.val() & self.node_mask.val();
             }

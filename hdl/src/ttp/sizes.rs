@@ -47,6 +47,8 @@ pub struct Sizes {
     pub tickets: usize,
     /// Each link has a window.
     pub adaptive: bool,
+    /// Remote memory watches over some links.
+    pub watched: bool,
     /// Each link has a rate limit.
     pub paced: bool,
     /// The ticks that a round of the timer scan can take.
@@ -76,6 +78,7 @@ impl Sizes {
             queued: config.data_width > 128 || config.link_sets() > 1,
             tickets: config.tickets,
             adaptive: config.congestion_window == Window::Adaptive,
+            watched: config.memory_enabled,
             paced: config.scheduler_rate_limits,
             slowest_scan_ticks: (SLOWEST_SCAN_CYCLES * config.max_links).div_ceil((TICK_CYCLES
                 .reset)(
@@ -161,6 +164,8 @@ impl Sizes {
             ("unknown", count),
             ("cost", only(self.metered)),
             ("pinned", only(self.paced)),
+            ("incarnation", only(self.watched)),
+            ("watched", only(self.watched)),
             ("ticket", ticketed),
             ("tickets", ticketed),
             ("early", ticketed),

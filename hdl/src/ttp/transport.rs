@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use ttpgen_spec::config::Config;
 
 use super::congestion::Governor;
@@ -9,11 +11,13 @@ use super::sizes::Sizes;
 use super::timebase::Timebase;
 use super::tx::Transmitter;
 use super::types::*;
-use crate::build::{optional, several};
+use crate::build::{optional, several, user_ports};
 use crate::bus::{Axil, Bus, Value};
 use crate::link::types::{ClientEnd, Credits, Flit};
+use crate::memory::axi::{Axi, AxiManager};
+use crate::memory::{CommandsIn, CompletionsOut, MemoryEngine};
 use crate::prelude::*;
-use crate::stream::{EventsOut, PacketsIn, PacketsOut, Source};
+use crate::stream::{EventsOut, PacketsIn, PacketsOut, Received, Sent, Source};
 
 /// The TTPoE engines and their registers, between user logic and a link layer or a bare MAC.
 ///
@@ -22,8 +26,13 @@ use crate::stream::{EventsOut, PacketsIn, PacketsOut, Source};
 pub struct Transport<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub identity: Signal<In, Identity>,
-    pub sent: Vec<PacketsIn<W, K>>,
-    pub received: Vec<PacketsOut<W, K>>,
+    pub sent: Vec<Maybe<PacketsIn<W, K>>>,
+    pub received: Vec<Maybe<PacketsOut<W, K>>>,
+    pub s_axi_mem: Maybe<Axi<W, K>>,
+    pub m_axi_mem: Maybe<AxiManager<W, K>>,
+    pub s_axis_command: Maybe<CommandsIn>,
+    pub m_axis_completion: Maybe<CompletionsOut>,
+    pub m_axis_message: Maybe<PacketsOut<W, K>>,
     pub axil: Axil,
     pub events: EventsOut,
     /// The VCs that have nothing outstanding.
@@ -44,22 +53,38 @@ pub struct Transport<const W: usize, const K: usize> {
     links: Links,
     tx: Transmitter<W, K>,
     governor: Vec<Governor>,
+    memory: Vec<MemoryEngine<W, K>>,
     control: Control,
+    read_data: Signal<Local, Value>,
+    stalled: Maybe<Signal<Local, VcSet>>,
+    _user_vcs: Range<usize>,
+    _request_vc: usize,
+    _response_vc: usize,
 }
 
 impl<const W: usize, const K: usize> Transport<W, K> {
     pub fn new(config: &Config) -> Self {
         let sizes = Sizes::new(config);
         Self {
-            sent: several(config.vcs, |_| PacketsIn::default()),
-            received: several(config.vcs, |_| PacketsOut::default()),
+            sent: user_ports(config),
+            received: user_ports(config),
+            s_axi_mem: Maybe::new(config.memory_enabled),
+            m_axi_mem: Maybe::new(config.memory_enabled),
+            s_axis_command: Maybe::new(config.memory_enabled),
+            m_axis_completion: Maybe::new(config.memory_enabled),
+            m_axis_message: Maybe::new(config.memory_enabled),
             returned: several(config.vcs, |_| Signal::default()),
             timebase: Timebase::new(),
             rx: Receiver::new(config, &sizes),
-            links: Links::new(&sizes),
+            links: Links::new(config, &sizes),
             tx: Transmitter::new(config, &sizes),
             governor: optional(sizes.adaptive, || Governor::new(config, &sizes)),
+            memory: optional(config.memory_enabled, || MemoryEngine::new(config)),
             control: Control::new(config, &sizes),
+            stalled: Maybe::new(config.memory_enabled),
+            _user_vcs: config.user_vcs(),
+            _request_vc: config.memory_request_vc,
+            _response_vc: config.memory_response_vc,
             ..Self::default()
         }
     }
@@ -71,9 +96,11 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         clock!(self, clock, timebase, rx, links, tx, control);
         self.silent.next = self.timebase.silent.val();
         self.timebase.settings.next = self.control.settings.val();
-        for vc in 0..self.sent.len() {
+        for vc in self._user_vcs.start..self._user_vcs.end {
             PacketsIn::<W, K>::link(&mut self.sent[vc], &mut self.tx.port[vc]);
             PacketsOut::<W, K>::link(&mut self.received[vc], &mut self.rx.port[vc]);
+        }
+        for vc in 0..self.returned.len() {
             self.returned[vc].next = self.rx.returned[vc].val();
         }
 
@@ -126,7 +153,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         Axil::link(&mut self.axil, &mut self.control.axil);
         EventsOut::link(&mut self.events, &mut self.control.events);
         self.bus.next = self.control.bus.val();
-        self.control.layer_read_data.next = self.layer_read_data.val();
+        self.read_data.next = self.layer_read_data.val();
         self.control.layer_busy.next = self.layer_busy.val();
         self.control.silent.next = self.timebase.silent.val();
         self.control.mac_down.next = self.layer.down.val();
@@ -142,12 +169,52 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
             clock!(self, clock, governor[only]);
             self.governor[only].now.next = self.timebase.now.val();
             self.governor[only].bus.next = self.control.bus.val();
-            self.control.layer_read_data.next =
-                self.layer_read_data.val() | self.governor[only].read_data.val();
+            self.read_data.next = self.read_data.val() | self.governor[only].read_data.val();
             self.governor[only].read_slot.next = self.links.read_slot.val();
             self.governor[only].feedback.next = self.links.feedback.val();
             self.links.window.next = self.governor[only].window.val();
             self.tx.stamp.next = self.governor[only].stamp.val();
         }
+
+        for only in 0..self.memory.len() {
+            clock!(self, clock, memory[only]);
+            Axi::<W, K>::link(&mut self.s_axi_mem, &mut self.memory[only].accesses);
+            AxiManager::<W, K>::link(&mut self.m_axi_mem, &mut self.memory[only].memory);
+            CommandsIn::link(&mut self.s_axis_command, &mut self.memory[only].commands);
+            CompletionsOut::link(
+                &mut self.m_axis_completion,
+                &mut self.memory[only].completions,
+            );
+            PacketsOut::<W, K>::link(&mut self.m_axis_message, &mut self.memory[only].messages);
+
+            self.stalled.next = 0.into();
+            for vc in self._request_vc..self._request_vc + 1 {
+                Sent::<W, K>::join(&mut self.memory[only].requests_out, &mut self.tx.port[vc]);
+                Received::<W, K>::join(&mut self.memory[only].requests_in, &mut self.rx.port[vc]);
+                self.memory[only].life.next = self.rx.incarnation[vc].val();
+            }
+            for vc in self._response_vc..self._response_vc + 1 {
+                Sent::<W, K>::join(&mut self.memory[only].responses_out, &mut self.tx.port[vc]);
+                Received::<W, K>::join(&mut self.memory[only].responses_in, &mut self.rx.port[vc]);
+            }
+            for vc in 0..self.sent.len() {
+                self.stalled.next = self.stalled.val().replace_bit(
+                    vc,
+                    self.tx.port[vc].tvalid.val() && !self.tx.port[vc].tready.val(),
+                );
+            }
+            self.links.memory.stalled.next = self.stalled.val();
+            self.memory[only].sighting.next = self.links.memory.sighting.val();
+            self.links.memory.awaited.next = self.memory[only].awaited.val();
+            self.memory[only].beat.next = self.links.memory.beat.val();
+            Source::<Node>::join(
+                &mut self.memory[only].overdue,
+                &mut self.links.memory.overdue,
+            );
+            self.memory[only].bus.next = self.control.bus.val();
+            self.read_data.next = self.read_data.val() | self.memory[only].read_data.val();
+            self.control.layer_busy.next = self.layer_busy.val() || self.memory[only].busy.val();
+        }
+        self.control.layer_read_data.next = self.read_data.val();
     }
 }

@@ -96,6 +96,10 @@ pub enum Cause {
     Peek,
     /// Software sets the link's rate.
     Limit,
+    /// Remote memory aborts the link, since the peer has stopped.
+    Expire,
+    /// It aborts the link, since its other one with that peer has died.
+    Sever,
 }
 
 /// One visit to the link table.
@@ -328,6 +332,8 @@ pub struct Label {
     pub first: Bit,
     /// The credits to return once it has been read.
     pub cost: Cost,
+    /// Our incarnation of its link, if that is extended.
+    pub incarnation: Life,
 }
 
 /// The frame that ended two cycles ago, as CBFC sees it.
@@ -371,4 +377,16 @@ pub struct Feedback {
     pub cursor: Count,
     /// Others wait to be sent.
     pub backlogged: Bit,
+}
+
+/// What one visit to a link tells remote memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Sighting {
+    pub valid: Bit,
+    pub node: Node,
+    /// Requests can leave on the link, and `life` is the peer's incarnation of it, or an older one.
+    pub has_life: Bit,
+    pub life: Life,
+    /// Requests to the peer, or its responses, may have been lost.
+    pub died: Bit,
 }

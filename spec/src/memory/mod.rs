@@ -18,6 +18,25 @@ pub const PAGE_BITS: usize = 12;
 /// The longest transfer.
 pub const MAX_TRANSFER_BYTES: u64 = 1 << 31;
 
+/// Beats of stores that can wait for the transport.
+pub const STORE_BEATS: usize = 512;
+/// Beats of received records that can wait, so that the next header can go ahead of them.
+pub const SPANS: usize = 512;
+/// Answers that can wait for the transport: more than the records in a packet.
+pub const RECEIPTS: usize = 256;
+/// Tags that commands can have outstanding.
+pub const OPEN_TRANSFERS: usize = 64;
+
+/// Beats of local memory that can wait to be sent, or be on their way.
+pub fn fetch_beats(beat_bytes: usize) -> usize {
+    (8 * 1024 / beat_bytes).max(512)
+}
+
+/// Beats that outstanding loads have room for.
+pub fn load_beats(beat_bytes: usize) -> usize {
+    (16 * 1024 / beat_bytes).max(512)
+}
+
 /// A region's right to be read.
 pub const RIGHT_READ: u32 = 1;
 /// Its right to be written.

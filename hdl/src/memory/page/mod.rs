@@ -12,7 +12,7 @@ use crate::bus::{Bus, CountersPage, RegisterAddress, Value};
 use crate::prelude::*;
 
 /// The blocks that count.
-const SOURCES: usize = 6;
+const SOURCES: usize = 2;
 const REGION_WORDS: usize = REGION_ENTRY.len();
 const WINDOW_WORDS: usize = WINDOW_ENTRY.len();
 

@@ -26,6 +26,7 @@ pub struct Compare {
     pub window: Signal<In, Count>,
     pub paused: Signal<In, Bit>,
     pub unsettled: Signal<In, Bit>,
+    pub watch: Signal<In, Watch>,
     pub frame: Signal<In, Frame>,
     pub session: Signal<In, Session>,
     pub inbound: Signal<In, Inbound>,
@@ -156,8 +157,11 @@ impl Logic for Compare {
         self.facts.next.one_ahead = self.outbound.val().cursor + 1 == self.outbound.val().total;
         self.facts.next.close_unanswered =
             self.state.val() == State::CloseSent && !self.session.val().answered;
+        self.facts.next.watched = self.state.val() == State::Open && self.watch.val().probed;
+        self.facts.next.kept = self.inbound.val().unfinished || self.watch.val().kept;
         self.facts.next.interrupted = self.state.val() == State::Open
-            && self.inbound.val().unfinished
+            && (self.inbound.val().unfinished
+                || (self.watch.val().probed && self.timer.val().watched))
             && !self.outbound.val().queued.any();
         match self.state.val() {
             State::Closed => self.facts.next.waiting = self.outbound.val().total.any(),

@@ -104,6 +104,15 @@ pub struct Timer {
     pub retried: Bit,
     /// It was armed while extended handshakes were still ignored after reset.
     pub premature: Bit,
+    /// `Facts::watched`, at the last visit.
+    pub watched: Bit,
+}
+
+/// What remote memory wants of a link whose peer owes it a response.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Watch {
+    pub probed: Bit,
+    pub kept: Bit,
 }
 
 /// The comparisons that the rest of a visit depends on.
@@ -160,8 +169,12 @@ pub struct Facts {
     pub close_unanswered: Bit,
     /// The link has payloads and none under way, for want of CBFC credit or of priority.
     pub starved: Bit,
-    /// The link has nothing to send, and the peer has paused in the middle of a packet.
+    /// The link has nothing to send, and the peer has paused in the middle of a packet or owes a response.
     pub interrupted: Bit,
+    /// It is open, and the peer owes a response.
+    pub watched: Bit,
+    /// It must not be evicted, for either reason.
+    pub kept: Bit,
     pub elapsed: ShortTime,
     pub expired: Bit,
     /// The timer runs for `first_timeout` or longer.

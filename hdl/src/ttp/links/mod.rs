@@ -17,6 +17,7 @@ mod rules;
 mod scheduler;
 mod table;
 mod update;
+mod vigil;
 
 use directory::Directory;
 use dispatcher::Dispatcher;
@@ -26,10 +27,13 @@ use observe::Observe;
 use reply::Reply;
 use scheduler::Scheduler;
 use table::Table;
+use ttpgen_spec::config::Config;
+use vigil::{Vigil, VigilPort};
 
 use super::control::{Counts, EntryView};
 use super::sizes::Sizes;
 use super::types::*;
+use crate::build::optional;
 use crate::prelude::*;
 use crate::stream::{Sink, Source};
 
@@ -86,6 +90,8 @@ pub struct Links {
     pub window: Signal<In, Count>,
     pub feedback: Signal<Out, Feedback>,
 
+    pub memory: Maybe<VigilPort>,
+
     pub commands: Sink<Command>,
     pub view: Signal<Out, EntryView>,
     pub counts: Signal<Out, Counts>,
@@ -98,10 +104,11 @@ pub struct Links {
     reply: Reply,
     observe: Observe,
     inform: Inform,
+    vigil: Vec<Vigil>,
 }
 
 impl Links {
-    pub fn new(sizes: &Sizes) -> Self {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
             scheduler: Scheduler::new(sizes),
             dispatcher: Dispatcher::new(sizes),
@@ -109,6 +116,8 @@ impl Links {
             entries: Table::new(sizes),
             evictor: Evictor::new(sizes),
             reply: Reply::new(sizes),
+            memory: Maybe::new(sizes.watched),
+            vigil: optional(sizes.watched, || Vigil::new(config)),
             ..Self::default()
         }
     }
@@ -164,6 +173,10 @@ impl Logic for Links {
         }
         self.ruled.next = self.entries.request.val().cause == Cause::Frame;
         self.label.next.cost = 0.into();
+        self.label.next.incarnation = 0.into();
+        if self.entries.session.val().extended {
+            self.label.next.incarnation = self.entries.session.val().life;
+        }
         self.label.next.node = self.entries.session.val().node;
         self.label.next.more = self.entries.frame.val().more;
         self.label.next.first = self.entries.notes.val().first_payload;
@@ -221,5 +234,26 @@ impl Logic for Links {
         self.observe.timer.next = self.entries.timer.val();
         self.view.next = self.observe.view.val();
         self.counts.next = self.observe.counts.val();
+
+        self.entries.watch.next.probed = false;
+        self.entries.watch.next.kept = false;
+        for only in 0..self.vigil.len() {
+            clock!(self, clock, vigil[only]);
+            VigilPort::link(&mut self.memory, &mut self.vigil[only].port);
+            Sink::<Command>::link(&mut self.commands, &mut self.vigil[only].software);
+            Source::<Command>::join(
+                &mut self.vigil[only].commands,
+                &mut self.dispatcher.commands,
+            );
+            self.vigil[only].settings.next = self.settings.val();
+            self.vigil[only].now.next = self.now.val();
+            self.vigil[only].wary.next = self.wary.val();
+            self.vigil[only].request.next = self.entries.request.val();
+            self.vigil[only].work.next = self.entries.work.val();
+            self.vigil[only].session.next = self.entries.session.val();
+            self.vigil[only].outbound.next = self.entries.outbound.val();
+            self.vigil[only].read_slot.next = self.read_slot.val();
+            self.entries.watch.next = self.vigil[only].watch.val();
+        }
     }
 }

@@ -30,6 +30,8 @@ pub struct Table {
     pub settled: Signal<In, Bit>,
     /// The window of the link whose request was on offer in the last cycle.
     pub window: Signal<In, Count>,
+    /// Likewise.
+    pub watch: Signal<In, Watch>,
     pub allowed: Signal<In, VcSet>,
     pub at_rest: Signal<In, VcSet>,
     pub requests: Sink<Request>,
@@ -149,6 +151,7 @@ impl Logic for Table {
         self.compare.fresh_life.next = self.decide.next_life.val();
         self.compare.credit.next = self.comparing.q.val().credit;
         self.compare.window.next = self.window.val();
+        self.compare.watch.next = self.watch.val();
         self.compare.paused.next = false;
         self.compare.unsettled.next = self.cursor.adrift.val() && !self.settled.val();
         self.compare.at_rest.next = self.at_rest.val();

@@ -29,6 +29,8 @@ pub struct ReceiveBuffer<const W: usize, const K: usize> {
     pub has_room: Signal<Out, Bit>,
     pub half_empty: Signal<Out, Bit>,
     pub port: PacketsOut<W, K>,
+    /// As in the `Label` of the packet on `port`.
+    pub incarnation: Signal<Out, Life>,
     /// What the packet that ends in this cycle cost, or 0.
     pub read_cost: Signal<Out, Cost>,
     words: Fifo<Word<W>>,
@@ -69,6 +71,7 @@ impl<const W: usize, const K: usize> Logic for ReceiveBuffer<W, K> {
         self.keep.top.next = self.words.source.data.val().top;
         self.port.tkeep.next = self.keep.keep.val();
         self.port.tid.next = self.labels.source.data.val().node;
+        self.incarnation.next = self.labels.source.data.val().incarnation;
         self.port.tuser.next = bits::<2>(0)
             .replace_bit(0, self.labels.source.data.val().more)
             .replace_bit(1, self.labels.source.data.val().first);

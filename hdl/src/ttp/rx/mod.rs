@@ -42,6 +42,8 @@ pub struct Receiver<const W: usize, const K: usize> {
     pub wary: Signal<In, Bit>,
     pub mac: Signal<In, Arrival<W, K>>,
     pub port: Vec<PacketsOut<W, K>>,
+    /// As in the `Label` of the packet on each port.
+    pub incarnation: Vec<Signal<Out, Life>>,
     pub frames: Source<Key>,
     pub arrival: Signal<Out, Frame>,
     /// The link table takes `arrival` in this cycle.
@@ -83,6 +85,7 @@ impl<const W: usize, const K: usize> Receiver<W, K> {
     pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
             port: several(sizes.vcs, |_| PacketsOut::default()),
+            incarnation: several(sizes.vcs, |_| Signal::default()),
             returned: several(sizes.vcs, |_| Signal::default()),
             meter: optional(sizes.metered, || Meter::new(sizes)),
             backlog: optional(sizes.queued, Backlog::new),
@@ -121,6 +124,7 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
         self.read.next = 0.into();
         for vc in 0..self.buffer.len() {
             PacketsOut::<W, K>::link(&mut self.port[vc], &mut self.buffer[vc].port);
+            self.incarnation[vc].next = self.buffer[vc].incarnation.val();
             self.has_room.next = self
                 .has_room
                 .val()

@@ -38,7 +38,7 @@ impl Logic for ClassifyChores {
             self.idle.next = self.dispensable.val()
                 && self.facts.val().drained
                 && !self.inbound.val().full
-                && !self.facts.val().interrupted
+                && !self.facts.val().kept
                 && self.timer.val().backoff.any();
         } else if self.state.val() == State::OpenRecd {
             self.idle.next = self.dispensable.val() && self.timer.val().backoff >= 6;
@@ -75,7 +75,7 @@ impl Logic for ClassifyChores {
             Cause::Turn => {
                 self.trigger.next.data = self.facts.val().credited && self.facts.val().sendable
             }
-            Cause::Abort => self.trigger.next.abort = true,
+            Cause::Abort | Cause::Expire | Cause::Sever => self.trigger.next.abort = true,
             Cause::Scan => {
                 if (self.facts.val().waiting || self.facts.val().interrupted)
                     && self.facts.val().past_give_up

@@ -25,6 +25,8 @@ pub struct UpdateTimer {
     answered: Signal<Local, Bit>,
     /// A frame goes out with none unanswered before it.
     leads: Signal<Local, Bit>,
+    /// A link that may have been quiet for long is to be probed from now on.
+    roused: Signal<Local, Bit>,
     settles: Signal<Local, Bit>,
 }
 
@@ -37,12 +39,16 @@ impl Logic for UpdateTimer {
             self.action.val().measure || (self.action.val().retire && self.facts.val().gains);
         self.leads.next = self.action.val().wait
             || (self.action.val().transmit && !self.outbound.val().sent.any());
+        self.roused.next =
+            self.facts.val().watched && !self.old.val().watched && !self.facts.val().waiting;
         self.settles.next = self.answered.val()
+            || self.roused.val()
             || self.action.val().establish
             || self.action.val().end
             || (self.action.val().deliver && !self.facts.val().waiting);
 
         self.updated.next = self.old.val();
+        self.updated.next.watched = self.facts.val().watched;
         if self.request.val().fresh && !self.request.val().ticket {
             self.updated.next.base = self.settings.val().first_level;
         }
@@ -93,6 +99,7 @@ impl Logic for UpdateTimer {
             self.updated.next.premature = self.wary.val() && self.settings.val().extensions;
         }
         if self.action.val().heard
+            || self.roused.val()
             || (self.action.val().retry && self.old.val().premature)
             || (self.request.val().cause == Cause::Append && !self.facts.val().waiting)
         {

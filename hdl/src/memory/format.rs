@@ -1,0 +1,86 @@
+//! The fields of records, commands and completions, and the wires that name them.
+
+use crate::prelude::*;
+
+/// Declares a record of the fields in a word of `$width` bits, and the blocks named of those that
+/// convert it.
+macro_rules! fields {
+    ($fields:ident, $width:tt $(, read by $reader:ident)? $(, written by $writer:ident)?; $list:tt) => {
+        fields!(@record $fields $list);
+        $(fields!(@reader $reader $fields $width $list);)?
+        $(fields!(@writer $writer $fields $width $list);)?
+    };
+    (@record $fields:ident [$($(#[$doc:meta])* $name:ident: $low:tt, $bits:tt;)+]) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+        pub struct $fields {
+            $($(#[$doc])* pub $name: Bits<$bits>,)+
+        }
+    };
+    (@reader $reader:ident $fields:ident $width:tt [$($(#[$doc:meta])* $name:ident: $low:tt, $bits:tt;)+]) => {
+        /// Names the fields of a word. Wires only.
+        #[derive(Module, Default)]
+        pub struct $reader {
+            pub image: Signal<In, Bits<$width>>,
+            pub fields: Signal<Out, $fields>,
+        }
+
+        impl Logic for $reader {
+            #[hdl_gen]
+            fn update(&mut self) {
+                $(self.fields.next.$name = self.image.val().get_bits::<$bits>($low);)+
+            }
+        }
+    };
+    (@writer $writer:ident $fields:ident $width:tt [$($(#[$doc:meta])* $name:ident: $low:tt, $bits:tt;)+]) => {
+        /// Lays fields out in a word, with zeros between. Wires only.
+        #[derive(Module, Default)]
+        pub struct $writer {
+            pub fields: Signal<In, $fields>,
+            pub image: Signal<Out, Bits<$width>>,
+        }
+
+        impl Logic for $writer {
+            #[hdl_gen]
+            fn update(&mut self) {
+                self.image.next = $((bit_cast::<$width, $bits>(self.fields.val().$name) << $low))|+;
+            }
+        }
+    };
+}
+
+macro_rules! header {
+    ($($list:tt)+) => {
+        fields!(Header, 320, read by HeaderReader, written by HeaderWriter; [$($list)+]);
+    };
+}
+ttpgen_spec::with_record_fields!(header);
+
+macro_rules! command {
+    ($($list:tt)+) => {
+        fields!(Command, 320, read by CommandReader; [$($list)+]);
+    };
+}
+ttpgen_spec::with_command_fields!(command);
+
+macro_rules! completion {
+    ($($list:tt)+) => {
+        fields!(Completion, 192, written by CompletionWriter; [$($list)+]);
+    };
+}
+ttpgen_spec::with_completion_fields!(completion);
+
+/// Commands from user logic.
+#[derive(LogicInterface, Default)]
+pub struct CommandsIn {
+    pub tdata: Signal<In, Bits<320>>,
+    pub tvalid: Signal<In, Bit>,
+    pub tready: Signal<Out, Bit>,
+}
+
+/// Completions to user logic.
+#[derive(LogicInterface, Default)]
+pub struct CompletionsOut {
+    pub tdata: Signal<Out, Bits<192>>,
+    pub tvalid: Signal<Out, Bit>,
+    pub tready: Signal<In, Bit>,
+}

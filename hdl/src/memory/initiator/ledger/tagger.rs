@@ -1,0 +1,106 @@
+use ttpgen_spec::config::Config;
+
+use super::{Book, Entry, Serial};
+use crate::build::constant;
+use crate::memory::types::*;
+use crate::network::host_mask;
+use crate::prelude::*;
+use crate::stream::{Sink, Source, Stage};
+
+/// Gives each record its operation's tag. From the first that is an `Answer`, or whose peer has
+/// failed, the records of an operation are not sent: they pass as `Answer`s if they have data.
+///
+/// Latency 2; a record every other cycle. `parcels.ready` comes from registers. Reset restarts the tags.
+#[derive(Module, Default)]
+pub struct Tagger {
+    pub clock: Signal<In, Domain>,
+    pub parcels: Sink<Parcel>,
+    pub records: Source<Parcel>,
+    /// An operation could open for the node in `entry`, and that node has failed.
+    pub admitted: Signal<In, Bit>,
+    pub doomed: Signal<In, Bit>,
+    /// Take none in this cycle.
+    pub held: Signal<In, Bit>,
+    /// The newest operation, whether it has had a record, and what is to be kept of it.
+    pub tail: Signal<Out, Serial>,
+    pub open: Signal<Out, Bit>,
+    pub entry: Signal<Out, Entry>,
+    /// Its first record is taken, and its last.
+    pub opens: Signal<Out, Bit>,
+    pub closes: Signal<Out, Bit>,
+    serial: Reg<Serial>,
+    midway: Reg<Bit>,
+    /// The parcel was on offer in the last cycle, and could have gone.
+    cleared: Reg<Bit>,
+    failed: Reg<Bit>,
+    so_far: Reg<Entry>,
+    exit: Stage<Parcel>,
+    takes: Signal<Local, Bit>,
+    book: Const<Tag>,
+    node_mask: Const<Node>,
+}
+
+impl Tagger {
+    pub fn new(book: Book, config: &Config) -> Self {
+        Self {
+            exit: Stage::new(),
+            book: constant((book as usize) << Serial::BITS),
+            node_mask: match config.is_udp() {
+                true => host_mask(config),
+                false => Const::new(Node::mask()),
+            },
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Tagger {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, serial, midway, so_far);
+        clock!(self, clock, cleared, failed, exit);
+        self.tail.next = self.serial.q.val();
+        self.open.next = self.midway.q.val();
+        self.takes.next = self.cleared.q.val() && self.exit.sink.ready.val() && !self.held.val();
+        self.parcels.ready.next = self.takes.val();
+        self.opens.next = self.takes.val() && !self.midway.q.val();
+        self.closes.next = self.takes.val() && !self.parcels.data.val().more;
+        self.cleared.d.next = self.parcels.valid.val()
+            && !self.takes.val()
+            && (self.midway.q.val() || self.admitted.val());
+        self.failed.d.next = self.doomed.val();
+
+        self.entry.next.node = self.parcels.data.val().node & self.node_mask.val();
+        self.entry.next.unsent = true;
+        if self.midway.q.val() && self.so_far.q.val().unsent {
+            self.entry.next.status = self.so_far.q.val().status;
+        } else if self.parcels.data.val().kind == Kind::Answer {
+            self.entry.next.status = self.parcels.data.val().status;
+        } else if self.midway.q.val() && self.failed.q.val() {
+            self.entry.next.status = Status::Unknown;
+        } else {
+            self.entry.next.status = Status::Done;
+            self.entry.next.unsent = false;
+        }
+        if self.takes.val() {
+            self.midway.d.next = self.parcels.data.val().more;
+            self.so_far.d.next = self.entry.val();
+        }
+        if self.closes.val() {
+            self.serial.d.next = self.serial.q.val() + 1;
+        }
+
+        self.exit.sink.data.next = self.parcels.data.val();
+        self.exit.sink.data.next.node = self.entry.val().node;
+        self.exit.sink.data.next.tag = self.book.val() | bit_cast::<30, 28>(self.serial.q.val());
+        if self.entry.val().unsent {
+            self.exit.sink.data.next.kind = Kind::Answer;
+        }
+        self.exit.sink.valid.next = self.takes.val();
+        Source::<Parcel>::link(&mut self.records, &mut self.exit.source);
+        if self.exit.source.data.val().kind == Kind::Answer && !self.exit.source.data.val().laden {
+            self.records.valid.next = false;
+            self.exit.source.ready.next = true;
+        }
+    }
+}
