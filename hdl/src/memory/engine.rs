@@ -74,6 +74,7 @@ impl<const W: usize, const K: usize> Logic for MemoryEngine<W, K> {
         Source::<Node>::link(&mut self.overdue, &mut self.initiator.overdue);
 
         Received::<W, K>::link(&mut self.requests_in, &mut self.target.requests);
+        self.target.sighting.next = self.sighting.val();
         self.target.life.next = self.life.val();
         Sent::<W, K>::link(&mut self.responses_out, &mut self.target.responses);
         PacketsOut::<W, K>::link(&mut self.messages, &mut self.target.messages);

@@ -17,6 +17,9 @@ pub type Key = Bits<32>;
 pub type Tag = Bits<30>;
 pub type Detail = Bits<4>;
 pub type Number = Bits<64>;
+/// A node's place in a table of peers: the low bits of its number.
+pub type Peer = Bits<4>;
+pub const PEERS: usize = 1 << Peer::BITS;
 
 macro_rules! signal_enum {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => {

@@ -389,4 +389,6 @@ pub struct Sighting {
     pub life: Life,
     /// Requests to the peer, or its responses, may have been lost.
     pub died: Bit,
+    /// The link for requests has come up.
+    pub opened: Bit,
 }

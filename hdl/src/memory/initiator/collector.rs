@@ -1,4 +1,4 @@
-use super::ledger::{Claim, Index, PEERS, Query, Verdict};
+use super::ledger::{Claim, Index, Query, Verdict};
 use super::{BOOKS, COMMANDS, LOADS};
 use crate::build::several;
 use crate::memory::local::{Depositor, Writes};

@@ -1,24 +1,25 @@
 //! The target: serves the peers' requests from local memory.
 
 mod applier;
+mod censor;
 mod guard;
+mod responder;
 mod splitter;
 
 use applier::{Applier, Receipt};
 use guard::Guard;
+use responder::Responder;
 use splitter::Splitter;
 use ttpgen_spec::config::Config;
-use ttpgen_spec::memory::RECEIPTS;
 
 use super::format::Completion;
 use super::local::{Fetcher, Reads, Writes};
 use super::types::*;
-use super::wire::{Grain, Packer, Parser, Span};
+use super::wire::{Parser, Span};
 use crate::build::several;
 use crate::prelude::*;
-use crate::stream::{Fifo, Merge, PacketsOut, Received, Sent, Source};
-
-const HEADROOM: usize = 4;
+use crate::stream::{PacketsOut, Received, Sent, Source};
+use crate::ttp::types::Sighting;
 
 /// Checks the peers' requests, carries them out in the order of their arrival, and responds.
 ///
@@ -31,6 +32,7 @@ pub struct Target<const W: usize, const K: usize> {
     /// Our incarnation of the link that brought the packet on `requests`.
     pub life: Signal<In, Life>,
     pub responses: Sent<W, K>,
+    pub sighting: Signal<In, Sighting>,
     pub reads: Reads<W>,
     pub writes: Writes<W, K>,
     pub messages: PacketsOut<W, K>,
@@ -42,16 +44,10 @@ pub struct Target<const W: usize, const K: usize> {
     /// Its item says that the parcel is a piece of a read.
     fetcher: Fetcher<W, Bit>,
     applier: Applier<W, K>,
-    receipts: Fifo<Receipt>,
-    /// No answer is left that a piece could pass.
-    all_answered: Reg<Bit>,
-    merge: Merge<Parcel>,
-    packer: Packer<W, K>,
+    responder: Responder<W, K>,
     ripe: Signal<Local, Parcel>,
     receipt: Signal<Local, Receipt>,
-    status: Signal<Local, Bits<3>>,
     piece_leaves: Signal<Local, Bit>,
-    blank: Const<Parcel>,
     nothing: Const<MemoryCounts>,
 }
 
@@ -65,9 +61,7 @@ impl<const W: usize, const K: usize> Target<W, K> {
             splitter: Splitter::new(config.max_payload),
             fetcher: Fetcher::new(Status::RemoteFault, &checked),
             applier: Applier::new(),
-            receipts: Fifo::new(RECEIPTS, HEADROOM, &Widths::from([("follows", 0)])),
-            merge: Merge::new(2),
-            packer: Packer::new(config.max_payload, Grain::Words),
+            responder: Responder::new(config.max_payload),
             ..Self::default()
         }
     }
@@ -77,7 +71,7 @@ impl<const W: usize, const K: usize> Logic for Target<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, parser, guard, splitter, fetcher, applier);
-        clock!(self, clock, receipts, all_answered, merge, packer);
+        clock!(self, clock, responder);
         Received::<W, K>::link(&mut self.requests, &mut self.parser.packets);
         self.parser.life.next = self.life.val();
         for index in 0..self.regions.len() {
@@ -97,37 +91,24 @@ impl<const W: usize, const K: usize> Logic for Target<W, K> {
 
         comment!("The pieces of a read and their marked beats are responses as they are.");
         self.ripe.next = self.fetcher.ripe.data.val();
-        self.merge.sink[0].valid.next = self.fetcher.ripe.valid.val()
-            && self.fetcher.ripe_item.val()
-            && self.all_answered.q.val();
-        self.all_answered.d.next = !self.receipts.holding.val();
-        self.merge.sink[0].data.next = self.blank.val();
-        self.merge.sink[0].data.next.node = self.ripe.val().node;
-        self.merge.sink[0].data.next.kind = self.ripe.val().kind;
-        self.merge.sink[0].data.next.status = self.ripe.val().status;
-        self.merge.sink[0].data.next.more = self.ripe.val().more;
-        self.merge.sink[0].data.next.tag = self.ripe.val().tag;
-        self.merge.sink[0].data.next.life = self.ripe.val().life;
-        self.merge.sink[0].data.next.address = self.ripe.val().address & 0xFFFF;
-        self.merge.sink[0].data.next.last = self.ripe.val().last;
-        self.merge.sink[0].data.next.laden = self.ripe.val().kind == Kind::Data;
-        self.merge.sink[0].data.next.lane =
-            self.ripe.val().address.get_bits::<6>(0) & bits::<6>((K - 1) as u64);
-        self.packer.beats.data.next = self.fetcher.beats.data.val().data;
-        self.packer.beats.valid.next =
+        self.responder.pieces.data.next = self.ripe.val();
+        self.responder.pieces.valid.next =
+            self.fetcher.ripe.valid.val() && self.fetcher.ripe_item.val();
+        self.responder.beats.data.next = self.fetcher.beats.data.val().data;
+        self.responder.beats.valid.next =
             self.fetcher.beats.valid.val() && self.fetcher.beats.data.val().mark;
-
         self.applier.parcels.data.next = self.ripe.val();
         self.applier.parcels.valid.next =
             self.fetcher.ripe.valid.val() && !self.fetcher.ripe_item.val();
         self.applier.old.data.next = self.fetcher.beats.data.val().data;
         self.applier.old.valid.next =
             self.fetcher.beats.valid.val() && !self.fetcher.beats.data.val().mark;
-        self.piece_leaves.next = self.merge.sink[0].valid.val() && self.merge.sink[0].ready.val();
+        self.piece_leaves.next =
+            self.responder.pieces.valid.val() && self.responder.pieces.ready.val();
         self.fetcher.ripe.ready.next = self.piece_leaves.val()
             || (self.applier.parcels.valid.val() && self.applier.parcels.ready.val());
         if self.fetcher.beats.data.val().mark {
-            self.fetcher.beats.ready.next = self.packer.beats.ready.val();
+            self.fetcher.beats.ready.next = self.responder.beats.ready.val();
         } else {
             self.fetcher.beats.ready.next = self.applier.old.ready.val();
         }
@@ -136,32 +117,12 @@ impl<const W: usize, const K: usize> Logic for Target<W, K> {
         PacketsOut::<W, K>::link(&mut self.messages, &mut self.applier.messages);
         Source::<Completion>::link(&mut self.arrivals, &mut self.applier.arrivals);
 
-        comment!("The answers to one packet are let go together, so that they share one too.");
+        Source::<Receipt>::join(&mut self.applier.receipts, &mut self.responder.receipts);
+        self.responder.expecting.next = self.applier.expecting.val();
+        self.responder.sighting.next = self.sighting.val();
+        Sent::<W, K>::link(&mut self.responses, &mut self.responder.responses);
+
         self.receipt.next = self.applier.receipts.data.val();
-        self.applier.receipts.ready.next = self.receipts.has_room.val();
-        self.receipts.push.next = self.splitter.applied.val()
-            && (!self.receipt.val().more || self.receipt.val().status != Status::Done);
-        self.receipts.item.next = self.receipt.val();
-        self.receipts.commit.next = !(self.applier.expecting.val() && self.receipt.val().follows);
-        self.receipts.restart.next = false;
-        self.merge.sink[1].valid.next = self.receipts.source.valid.val();
-        self.receipts.source.ready.next = self.merge.sink[1].ready.val();
-        self.merge.sink[1].data.next = self.blank.val();
-        self.merge.sink[1].data.next.node = self.receipts.source.data.val().node;
-        self.merge.sink[1].data.next.status = self.receipts.source.data.val().status;
-        self.merge.sink[1].data.next.more = self.receipts.source.data.val().more;
-        self.merge.sink[1].data.next.tag = self.receipts.source.data.val().tag;
-        self.merge.sink[1].data.next.life = self.receipts.source.data.val().life;
-        self.merge.sink[1].data.next.full = self.receipts.source.data.val().full;
-
-        self.merge.yields.next = (self.merge.source.data.val().last >> 8).any();
-        Source::<Parcel>::join(&mut self.merge.source, &mut self.packer.parcels);
-        self.status.next = self.merge.source.data.val().status.into();
-        self.packer.parcels.data.next.detail = bit_cast::<4, 3>(self.status.val());
-        self.packer.parcels.data.next.key = bit_cast::<32, 16>(self.merge.source.data.val().life);
-        self.packer.parcels.data.next.operand = self.receipts.source.data.val().found;
-        Sent::<W, K>::link(&mut self.responses, &mut self.packer.packets);
-
         self.counts.next = self.nothing.val();
         self.counts.next.mem_bad_requests = self.parser.bad.val();
         if self.splitter.applied.val() {

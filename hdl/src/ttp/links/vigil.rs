@@ -139,6 +139,8 @@ impl Logic for Vigil {
         self.sighting.d.next.node = self.session.val().node;
         self.sighting.d.next.has_life =
             self.for_requests.val() && (self.session.val().up || self.session.val().early);
+        self.sighting.d.next.opened =
+            self.for_requests.val() && self.work.val().report == EventKind::Up;
         self.sighting.d.next.life = 0.into();
         if self.session.val().extended {
             self.sighting.d.next.life = self.session.val().peer_life;

@@ -6,7 +6,7 @@ mod tagger;
 
 use retirer::Retirer;
 use roster::Roster;
-pub use roster::{PEERS, Peer};
+
 use tagger::Tagger;
 use ttpgen_spec::config::Config;
 

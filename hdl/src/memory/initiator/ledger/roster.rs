@@ -3,10 +3,6 @@ use crate::memory::types::*;
 use crate::prelude::*;
 use crate::ttp::types::Sighting;
 
-/// A node's place in the roster: the low bits of its number.
-pub type Peer = Bits<4>;
-pub const PEERS: usize = 1 << Peer::BITS;
-
 /// The peers that owe a ledger a response.
 ///
 /// One whose link has died is doomed, and takes no new operation until the last old one has retired.
