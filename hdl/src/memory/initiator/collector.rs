@@ -49,7 +49,7 @@ pub struct Catch {
 
 /// Matches responses with their operations, and writes their data where those wanted it.
 ///
-/// It waits for nothing but local memory. Latency 7 without data; a response every other cycle.
+/// It waits for nothing but local memory. Latency 8 without data; a response every other cycle.
 /// Reset drops those under way.
 #[derive(Module, Default)]
 pub struct Collector<const W: usize, const K: usize> {

@@ -2,7 +2,7 @@ use super::{Stored, Writes};
 use crate::memory::types::*;
 use crate::memory::wire::{Aligner, Grain, Span};
 use crate::prelude::*;
-use crate::stream::{Fifo, Gauge, LaneIndex, Queue, Sink, Source};
+use crate::stream::{Fifo, Gauge, LaneIndex, Queue, Sink, Source, Stage};
 
 /// Jobs that can be under way.
 pub const JOBS: usize = 32;
@@ -31,7 +31,7 @@ struct Landing {
 /// Writes the data of records to where it belongs, and reports on every job, in order.
 ///
 /// All writes under way take one route: a job for another waits until they have ended, so that it
-/// cannot pass them. A job that does not write takes 3 cycles. Reset empties it.
+/// cannot pass them. A job that does not write takes 4 cycles, and one can come every other cycle. Reset empties it.
 #[derive(Module, Default)]
 pub struct Depositor<const W: usize, const K: usize, T: Synth> {
     pub clock: Signal<In, Domain>,
@@ -47,6 +47,8 @@ pub struct Depositor<const W: usize, const K: usize, T: Synth> {
     /// `finished` shows a job, though perhaps not yet its end.
     pub expecting: Signal<Out, Bit>,
     pub idle: Signal<Out, Bit>,
+    entrance: Stage<Job>,
+    entrance_item: Reg<T>,
     current_route: Reg<Bits<6>>,
     landings: Queue<Landing>,
     unlanded: Gauge,
@@ -67,6 +69,8 @@ impl<const W: usize, const K: usize, T: Clip> Depositor<W, K, T> {
     pub fn new(grain: Grain) -> Self {
         let widths = Widths::from([("lane", clog2(K))]);
         Self {
+            entrance: Stage::new(),
+            entrance_item: Reg::no_reset(),
             landings: Queue::new(JOBS, |landings| landings.fit(&widths)),
             unlanded: Gauge::new(JOBS),
             aligner: Aligner::new(grain, false),
@@ -83,40 +87,49 @@ impl<const W: usize, const K: usize, T: Clip> Depositor<W, K, T> {
 impl<const W: usize, const K: usize, T: Synth> Logic for Depositor<W, K, T> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, current_route, midway);
+        dff_setup!(self, clock, entrance_item, current_route, midway);
         clock!(
             self, clock, landings, unlanded, aligner, items, needs, results
         );
-        clock!(self, clock, unfinished, unwritten);
+        clock!(self, clock, entrance, unfinished, unwritten);
         self.route.next = self.current_route.q.val();
-        self.idle.next = self.unfinished.empty.val();
+        self.idle.next = self.unfinished.empty.val() && !self.entrance.source.valid.val();
+        Sink::<Job>::link(&mut self.jobs, &mut self.entrance.sink);
+        if self.entrance.loads.val() {
+            self.entrance_item.d.next = self.item.val();
+        }
 
         self.open.next = !self.unfinished.full.val()
             && !self.unlanded.full.val()
-            && (!self.jobs.data.val().writes || self.jobs.data.val().route == self.route.val());
-        if self.jobs.valid.val() && self.jobs.data.val().writes && self.unwritten.empty.val() {
-            self.current_route.d.next = self.jobs.data.val().route;
+            && (!self.entrance.source.data.val().writes
+                || self.entrance.source.data.val().route == self.route.val());
+        if self.entrance.source.valid.val()
+            && self.entrance.source.data.val().writes
+            && self.unwritten.empty.val()
+        {
+            self.current_route.d.next = self.entrance.source.data.val().route;
         }
-        self.writes.extents.data.next.address = self.jobs.data.val().address;
-        self.writes.extents.data.next.last = self.jobs.data.val().last;
-        self.writes.extents.data.next.mark = self.jobs.data.val().mark;
-        self.writes.extents.valid.next =
-            self.jobs.valid.val() && self.open.val() && self.jobs.data.val().writes;
-        self.jobs.ready.next =
-            self.open.val() && (!self.jobs.data.val().writes || self.writes.extents.ready.val());
-        self.takes.next = self.jobs.valid.val() && self.jobs.ready.val();
+        self.writes.extents.data.next.address = self.entrance.source.data.val().address;
+        self.writes.extents.data.next.last = self.entrance.source.data.val().last;
+        self.writes.extents.data.next.mark = self.entrance.source.data.val().mark;
+        self.writes.extents.valid.next = self.entrance.source.valid.val()
+            && self.open.val()
+            && self.entrance.source.data.val().writes;
+        self.entrance.source.ready.next = self.open.val()
+            && (!self.entrance.source.data.val().writes || self.writes.extents.ready.val());
+        self.takes.next = self.entrance.source.valid.val() && self.entrance.source.ready.val();
         self.unfinished.up.next = self.takes.val();
-        self.unwritten.up.next = self.takes.val() && self.jobs.data.val().writes;
-        self.unlanded.up.next = self.takes.val() && self.jobs.data.val().laden;
+        self.unwritten.up.next = self.takes.val() && self.entrance.source.data.val().writes;
+        self.unlanded.up.next = self.takes.val() && self.entrance.source.data.val().laden;
         self.landings.push.next = self.unlanded.up.val();
-        self.landings.item.next.lane = self.jobs.data.val().address.get_bits::<6>(0);
-        self.landings.item.next.dropped = !self.jobs.data.val().writes;
+        self.landings.item.next.lane = self.entrance.source.data.val().address.get_bits::<6>(0);
+        self.landings.item.next.dropped = !self.entrance.source.data.val().writes;
         self.items.push.next = self.takes.val();
-        self.items.item.next = self.item.val();
+        self.items.item.next = self.entrance_item.q.val();
         self.items.commit.next = true;
         self.items.restart.next = false;
         self.needs.push.next = self.takes.val();
-        self.needs.item.next = self.jobs.data.val().writes;
+        self.needs.item.next = self.entrance.source.data.val().writes;
 
         self.aligner.spans.data.next = self.spans.data.val();
         if !self.midway.q.val() {

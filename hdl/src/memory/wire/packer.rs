@@ -1,7 +1,7 @@
-use ttpgen_spec::memory::Form as Size;
 use ttpgen_spec::memory::record::{THIS_VERSION, WORD_BYTES};
 
-use super::{Aligner, Grain};
+use super::length::FULL as LONGEST_HEADER;
+use super::{Aligner, Grain, HeaderLength};
 use crate::build::constant;
 use crate::memory::format::HeaderWriter;
 use crate::memory::types::*;
@@ -11,7 +11,6 @@ use crate::stream::{LaneIndex, Queue, Sent, Sink};
 /// A number of words in a packet.
 type Words = Bits<8>;
 
-const LONGEST_HEADER: u64 = (Size::Full.bytes() / WORD_BYTES) as u64;
 /// More than the aligner can hold.
 const PACKETS_UNDER_WAY: usize = 8;
 
@@ -56,22 +55,22 @@ pub struct Packer<const W: usize, const K: usize> {
     room: Reg<Words>,
     word: Reg<Bits<3>>,
     in_data: Reg<Bit>,
+    /// The span on offer is the record's last.
+    closing: Reg<Bit>,
     dropping: Reg<Bit>,
     reach: Reg<Bits<11>>,
     first: Reg<LaneIndex>,
     skip: Reg<Bits<3>>,
     header: HeaderWriter,
+    length: HeaderLength,
     aligner: Aligner<W, K>,
     nodes: Queue<Node>,
-    top_word: Signal<Local, Bits<3>>,
     joins: Signal<Local, Bit>,
-    /// The span on offer is the record's last.
-    closes: Signal<Local, Bit>,
+
     /// It is known whether the packet goes on after it.
     decided: Signal<Local, Bit>,
     steps: Signal<Local, Bit>,
     packet_words: Const<Words>,
-    beat_bytes: Const<Bits<11>>,
 }
 
 impl<const W: usize, const K: usize> Packer<W, K> {
@@ -83,7 +82,7 @@ impl<const W: usize, const K: usize> Packer<W, K> {
             aligner: Aligner::new(grain, true),
             nodes: Queue::new(PACKETS_UNDER_WAY, |nodes| nodes),
             packet_words: constant(max_payload / WORD_BYTES),
-            beat_bytes: constant(K),
+
             ..Self::default()
         }
     }
@@ -94,7 +93,7 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
     fn update(&mut self) {
         dff_setup!(self, clock, waiting, traits, has_waiting, current, form);
         dff_setup!(self, clock, has_current, leads, size, room, word, in_data);
-        dff_setup!(self, clock, dropping, reach, first, skip);
+        dff_setup!(self, clock, closing, dropping, reach, first, skip);
         clock!(self, clock, fresh, aligner, nodes);
 
         self.parcels.ready.next = !self.has_waiting.q.val();
@@ -141,27 +140,19 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
         self.header.fields.next.after = self.current.q.val().after;
         self.header.fields.next.operand = self.current.q.val().operand;
         self.header.fields.next.second = self.current.q.val().second;
-        match self.form.q.val() {
-            Form::Short => self.top_word.next = 0.into(),
-            Form::Brief => self.top_word.next = 1.into(),
-            Form::Long => self.top_word.next = 2.into(),
-            Form::Full => self.top_word.next = (LONGEST_HEADER - 1).into(),
-        }
+        self.length.form.next = self.form.q.val();
 
         self.aligner.spans.data.next.data = self.beats.data.val();
         self.aligner.spans.data.next.cut = false;
         if self.in_data.q.val() {
-            self.closes.next = self.reach.q.val() < self.beat_bytes.val();
             self.aligner.spans.data.next.first = self.first.q.val();
             self.aligner.spans.data.next.top = bits::<6>((K - 1) as u64);
-            if self.closes.val() {
+            if self.closing.q.val() {
                 self.aligner.spans.data.next.top =
                     self.reach.q.val().get_bits::<6>(0) & bits::<6>((K - 1) as u64);
             }
             self.aligner.spans.data.next.skip = bit_cast::<6, 3>(self.skip.q.val());
         } else {
-            self.closes.next =
-                self.word.q.val() == self.top_word.val() && !self.current.q.val().laden;
             for index in 0..LONGEST_HEADER as usize {
                 if self.word.q.val().index() == index {
                     self.aligner.spans.data.next.data =
@@ -173,10 +164,9 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
             self.aligner.spans.data.next.top = 7.into();
             self.aligner.spans.data.next.skip = 0.into();
         }
-        self.aligner.spans.data.next.pads = self.closes.val();
-        self.aligner.spans.data.next.last = self.closes.val() && !self.joins.val();
-        self.decided.next =
-            !self.closes.val() || self.has_waiting.q.val() || !self.parcels.valid.val();
+        self.aligner.spans.data.next.pads = self.closing.q.val();
+        self.aligner.spans.data.next.last = self.closing.q.val() && !self.joins.val();
+        self.decided.next = !(self.closing.q.val() && self.fresh.q.val());
         self.aligner.spans.valid.next = self.has_current.q.val()
             && !self.dropping.q.val()
             && self.decided.val()
@@ -191,19 +181,24 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
             && self.aligner.spans.ready.val()
             && (self.beats.valid.val() || !self.in_data.q.val());
         if self.steps.val() {
-            self.has_current.d.next = !self.closes.val();
+            self.has_current.d.next = !self.closing.q.val();
             self.word.d.next = self.word.q.val() + 1;
             if self.in_data.q.val() {
-                self.reach.d.next = self.reach.q.val() - self.beat_bytes.val();
+                self.reach.d.next = self.reach.q.val() - bits::<11>(K as u64);
+                self.closing.d.next = self.reach.q.val().index() < 2 * K;
                 self.first.d.next = 0.into();
                 self.skip.d.next = 0.into();
+            } else if self.word.q.val() == self.length.top_word.val() {
+                self.in_data.d.next = true;
+                self.closing.d.next = self.reach.q.val().index() < K;
             } else {
-                self.in_data.d.next = self.word.q.val() == self.top_word.val();
+                self.closing.d.next = self.word.q.val() + 1 == self.length.top_word.val()
+                    && !self.current.q.val().laden;
             }
         }
 
         self.fresh.d.next = self.has_waiting.q.val()
-            && (!self.has_current.q.val() || (self.steps.val() && self.closes.val()));
+            && (!self.has_current.q.val() || (self.steps.val() && self.closing.q.val()));
         if self.fresh.d.val() {
             self.has_waiting.d.next = false;
             self.has_current.d.next = true;
@@ -214,6 +209,7 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
             self.dropping.d.next =
                 self.waiting.q.val().laden && self.waiting.q.val().kind == Kind::Answer;
             self.in_data.d.next = self.dropping.d.val();
+            self.closing.d.next = self.dropping.d.val() && self.traits.q.val().reach.index() < K;
             self.reach.d.next = self.traits.q.val().reach;
             self.first.d.next = self.waiting.q.val().lane;
             self.skip.d.next = self.waiting.q.val().address.get_bits::<3>(0);
@@ -223,6 +219,7 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
                 self.form.d.next = Form::Long;
             } else if self.joins.val() && self.traits.q.val().alike {
                 self.form.d.next = Form::Short;
+                self.closing.d.next = !self.waiting.q.val().laden;
             } else if self.traits.q.val().low_address {
                 self.form.d.next = Form::Brief;
             } else {
@@ -231,10 +228,10 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
         }
         if self.fresh.q.val() {
             self.room.d.next = self.room.q.val() - self.size.q.val()
-                + bit_cast::<8, 3>(bits::<3>(LONGEST_HEADER - 1) - self.top_word.val());
+                + bit_cast::<8, 3>(bits::<3>(LONGEST_HEADER) - self.length.words.val());
             if self.leads.q.val() {
                 self.room.d.next = self.packet_words.val() - self.size.q.val()
-                    + bit_cast::<8, 3>(bits::<3>(LONGEST_HEADER - 1) - self.top_word.val());
+                    + bit_cast::<8, 3>(bits::<3>(LONGEST_HEADER) - self.length.words.val());
             }
         }
 

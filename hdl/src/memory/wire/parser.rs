@@ -2,7 +2,7 @@ use ttpgen_spec::header::MAX_PAYLOAD_BYTES;
 use ttpgen_spec::memory::SPANS;
 use ttpgen_spec::memory::record::THIS_VERSION;
 
-use super::Span;
+use super::{HeaderLength, Span};
 use crate::memory::format::{Header, HeaderReader};
 use crate::memory::types::*;
 use crate::prelude::*;
@@ -48,18 +48,17 @@ pub struct Parser<const W: usize, const K: usize> {
     offering: Reg<Bit>,
     /// The packet has had a header.
     begun: Reg<Bit>,
-    /// The record's last byte, from the start of the next word, and its first.
+    /// The record's last byte, from the start of the next beat of data, and its first in its word.
     reach: Reg<Bits<11>>,
     skew: Reg<Bits<3>>,
     queue: Fifo<Span<W>>,
     reader: HeaderReader,
+    length: HeaderLength,
     text: Signal<Local, Bits<320>>,
     header: Signal<Local, Header>,
     kind: Signal<Local, Kind>,
     laden: Signal<Local, Bit>,
     in_data: Signal<Local, Bit>,
-    /// The record's last word, from the start of the beat, if it is near.
-    far_word: Signal<Local, Bits<4>>,
     data_ends: Signal<Local, Bit>,
     header_ends: Signal<Local, Bit>,
     /// The last word that this step takes.
@@ -123,17 +122,15 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
             | (self.text.val() << 256);
         self.header.next = self.reader.fields.val();
         self.kind.next = self.header.val().kind.into();
+        self.length.form.next = self.header.val().form.into();
 
         self.in_data.next =
             self.phase.q.val() == Phase::Data || self.phase.q.val() == Phase::Missing;
-        self.far_word.next = bit_cast::<4, 3>(self.word.q.val())
-            + bit_cast::<4, 3>(self.reach.q.val().get_bits::<3>(3));
-        self.data_ends.next =
-            !(self.reach.q.val() >> 6).any() && 8 * self.far_word.val().index() < K;
+        self.data_ends.next = !(self.reach.q.val() & !bits::<11>((K - 1) as u64)).any();
         self.top_word.next = self.word.q.val();
         if self.in_data.val() && self.data_ends.val() {
             self.top_word.next =
-                self.far_word.val().get_bits::<3>(0) & bits::<3>(((K >> 3) - 1) as u64);
+                self.reach.q.val().get_bits::<3>(3) & bits::<3>(((K >> 3) - 1) as u64);
         } else if self.in_data.val() || self.phase.q.val() == Phase::Junk {
             self.top_word.next = bits::<3>(((K >> 3) - 1) as u64);
         }
@@ -206,7 +203,9 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
                     self.parcel.d.next.operand = 0.into();
                     self.skew.d.next = self.header.val().address_low.get_bits::<3>(0);
                     self.reach.d.next = self.header.val().last.get_bits::<11>(0)
-                        + (self.header.val().address_low.get_bits::<11>(0) & 7);
+                        + (((bit_cast::<11, 3>(self.word.q.val() + self.length.words.val()) << 3)
+                            | (self.header.val().address_low.get_bits::<11>(0) & 7))
+                            & bits::<11>((K - 1) as u64));
                     self.phase.d.next = Phase::Context;
                 }
                 Phase::Context => {
@@ -236,8 +235,7 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
                 }
                 Phase::Data | Phase::Missing => {
                     self.skew.d.next = 0.into();
-                    self.reach.d.next = self.reach.q.val()
-                        - (bits::<11>(K as u64) - (bit_cast::<11, 3>(self.word.q.val()) << 3));
+                    self.reach.d.next = self.reach.q.val() - bits::<11>(K as u64);
                     if self.data_ends.val() {
                         self.phase.d.next = Phase::Lead;
                     } else if self.packet_ends.val() {

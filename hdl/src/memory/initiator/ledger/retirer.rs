@@ -46,6 +46,7 @@ pub struct Retirer {
     offering: Reg<Bit>,
     fresh: Reg<Bit>,
     patience: Patience,
+    late: Reg<Bit>,
     index_mask: Const<Index>,
 }
 
@@ -71,7 +72,7 @@ impl Logic for Retirer {
             seen_index
         );
         dff_setup!(self, clock, waiting, offering);
-        clock!(self, clock, fetched, abandons, fresh, patience);
+        clock!(self, clock, fetched, abandons, fresh, patience, late);
         self.head.next = self.serial.q.val();
         self.looks.next = self.fetched.q.val() && !self.offering.q.val();
         self.reads.next = !self.looks.val();
@@ -117,7 +118,10 @@ impl Logic for Retirer {
         self.patience.beat.next = self.beat.val();
         self.patience.waiting.next =
             self.waiting.q.val() && !self.seen.q.val().unsent && !self.doomed.val();
-        self.overdue.valid.next = self.patience.spent.val() && self.patience.waiting.val();
+        self.overdue.valid.next = self.late.q.val() && self.waiting.q.val();
+        self.late.d.next = self.patience.spent.val()
+            && self.patience.waiting.val()
+            && !(self.late.q.val() && self.overdue.ready.val());
         self.overdue.data.next = self.seen.q.val().node;
     }
 }
