@@ -229,7 +229,7 @@ impl<const W: usize, const K: usize> Logic for Collector<W, K> {
         self.result.next.index = self.leaving.val().tag.get_bits::<11>(0);
         self.result.next.value = self.leaving.val().operand;
 
-        comment!("Tell the ledger, which needs every other cycle for new operations.");
+        comment!("Tell the ledger, which needs every other cycle to clear new operations.");
         self.depositor.finished.ready.next = !self.resting.q.val();
         self.resting.d.next = self.depositor.finished.valid.val() && !self.resting.q.val();
         self.response.next = self.depositor.finished.data.val();

@@ -141,6 +141,12 @@ pub struct Ledger<T: Synth> {
     queried_extent: Reg<Index>,
     queried_peer: Reg<Peer>,
     verdict: Reg<Verdict>,
+    /// The words of the operation last opened have yet to be cleared.
+    clearing: Reg<Bit>,
+    opened: Reg<Index>,
+    /// The tagger's tail, one and two cycles ago.
+    recent_tail: Reg<Index>,
+    cleared_tail: Reg<Index>,
     responses: Gauge,
     new_claim: Signal<Local, Claim>,
     oldest: Signal<Local, Bits<20>>,
@@ -182,6 +188,7 @@ impl<T: Synth> Logic for Ledger<T> {
         clock!(
             self, clock, tagger, roster, retirer, extent, verdict, responses
         );
+        dff_setup!(self, clock, clearing, opened, recent_tail, cleared_tail);
         clock!(self, clock, claims, entries, notes, failures, endings);
         self.oldest.next = self.retirer.head.val().get_bits::<20>(0);
         self.newest.next = self.tagger.tail.val().get_bits::<20>(0);
@@ -196,7 +203,7 @@ impl<T: Synth> Logic for Ledger<T> {
         self.tagger.admitted.next =
             self.roster.admits.val() && self.extent.q.val() < self.depth.val() - 2;
         self.tagger.doomed.next = self.roster.sought_doomed.val();
-        self.tagger.held.next = self.held.val() || self.verdict.q.val().valid;
+        self.tagger.held.next = self.held.val();
         self.roster.enlist.next = self.tagger.opens.val();
         self.roster.enlisted.next = self.newest.val().get_bits::<11>(0);
         self.new_claim.next = self.claim.val();
@@ -229,12 +236,21 @@ impl<T: Synth> Logic for Ledger<T> {
         self.responses.up.next = self.port.query.val().valid;
         self.responses.down.next = self.verdict.q.val().valid;
 
-        comment!("A verdict has the write ports first. An operation that opens clears its words.");
+        comment!(
+            "A new operation's words are cleared in one of the next two cycles: that which has no verdict."
+        );
+        self.clearing.d.next =
+            self.tagger.opens.val() || (self.clearing.q.val() && self.verdict.q.val().valid);
+        self.recent_tail.d.next = self.newest.val().get_bits::<11>(0);
+        self.cleared_tail.d.next = self.recent_tail.q.val();
+        if self.tagger.opens.val() {
+            self.opened.d.next = self.newest.val().get_bits::<11>(0);
+        }
         self.verdict.d.next = self.port.verdict.val();
-        self.failures.write.next = self.tagger.opens.val();
-        self.failures.write_address.next = self.newest.val();
+        self.failures.write.next = self.clearing.q.val();
+        self.failures.write_address.next = bit_cast::<20, 11>(self.opened.q.val());
         self.failures.write_data.next = Status::Done;
-        self.endings.write.next = self.tagger.opens.val();
+        self.endings.write.next = self.clearing.q.val();
         self.endings.write_data.next = self.verdict.q.val().valid;
         if self.verdict.q.val().valid {
             self.failures.write.next = self.verdict.q.val().fails;
@@ -244,7 +260,7 @@ impl<T: Synth> Logic for Ledger<T> {
         }
         self.endings.write_address.next = self.failures.write_address.val();
 
-        self.retirer.tail.next = self.newest.val().get_bits::<11>(0);
+        self.retirer.tail.next = self.cleared_tail.q.val();
         self.retirer.verdict.next = self.verdict.q.val();
         self.retirer.quiet.next = self.responses.empty.val();
         self.retirer.beat.next = self.port.beat.val();
