@@ -5,6 +5,8 @@ mod common;
 use std::fs;
 
 use common::Scratch;
+use ttpgen_spec::config::Sources;
+use ttpgen_spec::memory::{RIGHT_ATOMIC, RIGHT_READ, RIGHT_WRITE};
 
 const BOARDS: [&str; 3] = ["ecpix5", "colorlight-i9", "ecp5-evn"];
 
@@ -78,6 +80,8 @@ fn a_wrong_board_file_is_refused_with_its_place() {
         ("[leds]", "baud = 9000000\n[leds]"),
         ("[loader]", "[xaui]\nreference = \"pll\"\n[loader]"),
         ("[loader]", "[core]\nmax_link = 4\n[loader]"),
+        ("[loader]", "[ram]\nsize = \"6 KiB\"\n[loader]"),
+        ("[loader]", "[ram]\nsize = \"1 MiB\"\n[loader]"),
     ] {
         assert!(good.contains(old), "{old}");
         scratch.write("bad.toml", good.replace(old, new));
@@ -90,11 +94,43 @@ fn a_wrong_board_file_is_refused_with_its_place() {
         "--board none.toml",
         "--board ecpix5 --preset 10g-ecp5 --set mac.width=64",
         "--board ecpix5 --peer 02:00:00:00:00:02",
+        "--board ecpix5 --set memory.enabled=true --set vcs=2",
+        "--board colorlight-i9 --set memory.enabled=true --set memory.region=[{base=0,size=65536,rights='read',key=1}]",
     ] {
         transcript += &scratch.fail(&format!("build --sources-only {arguments}"));
     }
     insta::assert_snapshot!(transcript);
     assert!(!scratch.path("build").exists());
+}
+
+#[test]
+fn a_board_lends_all_its_ram_unless_regions_are_listed() {
+    let scratch = Scratch::new();
+    let file = scratch.succeed("boards ecpix5") + "[ram]\nsize = \"12 KiB\"\n";
+    scratch.write("small.toml", file);
+    let regions = |arguments: &str| {
+        let sources = "--set memory.enabled=true --sources-only -o out";
+        scratch.succeed(&format!("build {sources} --board {arguments}"));
+        let file = Some(scratch.path("out/sources/ttp_board.toml"));
+        let sources = Sources {
+            file,
+            ..Sources::default()
+        };
+        let regions = sources.resolve().unwrap().memory_regions;
+        Vec::from_iter(
+            regions
+                .iter()
+                .map(|it| (it.base, it.size, it.rights, it.key)),
+        )
+    };
+    let all = RIGHT_READ | RIGHT_WRITE | RIGHT_ATOMIC;
+    assert_eq!(regions("small.toml"), [(0, 12 << 10, all, 0)]);
+    assert_eq!(regions("ecp5-evn"), [(0, 64 << 10, all, 0)]);
+    assert_eq!(regions("ecpix5 --set memory.region=[]"), []);
+    assert_eq!(
+        regions("ecpix5 --set memory.region=[{base=4096,size=4096,rights='read',key=7}]"),
+        [(4096, 4096, RIGHT_READ, 7)]
+    );
 }
 
 #[test]

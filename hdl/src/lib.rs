@@ -11,6 +11,7 @@ pub mod image;
 mod link;
 mod mac;
 mod memory;
+mod memory_parts;
 mod network;
 #[doc(hidden)]
 pub mod prelude;
@@ -59,6 +60,6 @@ pub fn memory_page(config: &Config) -> Box<dyn Block> {
 }
 
 #[doc(hidden)]
-pub use memory::alu::memory_alu;
+pub use memory_parts::memory_parts;
 #[doc(hidden)]
 pub use ttp::{Core, governor};

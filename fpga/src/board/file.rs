@@ -5,6 +5,7 @@ use std::time::Duration;
 use ttpgen_gen::verilog::Direction::{Input, Output};
 use ttpgen_spec::config::{Cell, ConfigError, Sheet, Unit};
 
+use super::memory::take_ram_bytes;
 use super::pins::Pins;
 use super::{Board, Chip, Phy, Reference, Rgmii};
 
@@ -91,6 +92,7 @@ fn take_board(name: &str, sheet: &mut Sheet) -> Result<Board> {
         rework: or(sheet.take("rework"), Vec::new(), |cell| {
             Ok(cell.texts().map(printable).collect())
         })?,
+        ram_bytes: take_ram_bytes(sheet, &chip)?,
         chip,
         clock_hz: clock.number(Unit::Frequency, 10 * MEGA, 400 * MEGA)?,
         baud: baud as u32,

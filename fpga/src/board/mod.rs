@@ -1,6 +1,7 @@
 //! Boards: what a board file says, and the ones that come with ttpgen.
 
 mod file;
+mod memory;
 mod phy;
 mod pins;
 
@@ -40,6 +41,8 @@ pub struct Board {
     pub baud: u32,
     /// How it reaches Ethernet.
     pub phy: Phy,
+    /// The block RAM that an image with `memory.enabled` has at address 0.
+    pub ram_bytes: u64,
     pub(crate) pins: Vec<Pin>,
     pub(crate) leds_lit_low: bool,
     pub(crate) loader_board: Option<String>,
@@ -95,12 +98,15 @@ impl Board {
 
     /// The board's own configuration, with the user's on top.
     pub fn config(&self, sources: &Sources) -> Result<Config> {
-        let config = self.core.resolve(sources)?;
+        let mut config = self.core.resolve(sources)?;
+        if config.memory_enabled {
+            config = self.core_with_region().resolve(sources)?;
+        }
         self.check(&config)?;
         Ok(config)
     }
 
-    /// Refuses a core that does not fit the board's port.
+    /// Refuses a core that does not fit the board's port, or its RAM.
     pub(crate) fn check(&self, config: &Config) -> Result<()> {
         let quoted = |unit: Unit, value| format!("\"{}\"", unit.format(value));
         let (width, clock, rate) = (
@@ -140,7 +146,7 @@ impl Board {
                 self.name
             );
         }
-        Ok(())
+        self.check_memory(config)
     }
 
     /// The levels of the LEDs' pins when none is lit.

@@ -153,7 +153,7 @@ impl Job<'_> {
             (
                 "DP16KD",
                 "block RAMs",
-                "lower replay_buffer or receive_buffer",
+                "lower replay_buffer or receive_buffer, or with memory.enabled the board's ram.size",
             ),
             ("TRELLIS_COMB", "LUT4s", "lower max_links or vcs"),
         ] {

@@ -89,6 +89,7 @@ impl Image {
             peer: choices.peer,
             baud: choices.baud.unwrap_or(board.baud),
             phy_reset: choices.phy_reset.unwrap_or(reset_time).min(reset_time),
+            ram_bytes: board.ram_bytes as usize,
         };
         check_baud(fit.baud, config.clock_hz)?;
         let block = match board.phy {

@@ -133,15 +133,15 @@ fn image_wire(port: &Port) -> String {
     match port.name.as_str() {
         name @ ("clk" | "rst") => format!("core_{name}"),
         name if name.ends_with("_clk") || name.ends_with("_rst") => name.to_owned(),
-        name => format!("image_{name}"),
+        name => format!("image_{}", name.trim_start_matches("engine0_")),
     }
 }
 
 /// The service takes what the image gives, and the reverse.
 fn service_wire(port: &Port) -> String {
-    match port.name.split_once("_axis_") {
-        Some(("s", rest)) => format!("image_m_axis_{rest}"),
-        Some((_, rest)) => format!("image_s_axis_{rest}"),
+    match port.name.split_once("_axi") {
+        Some(("s", rest)) => format!("image_m_axi{rest}"),
+        Some((_, rest)) => format!("image_s_axi{rest}"),
         None => image_wire(port),
     }
 }

@@ -1,7 +1,9 @@
 //! What a board's image holds around the core. `docs/image.md` describes it from outside.
 
+mod block_memory;
 mod console;
 mod echo;
+mod engine_ports;
 mod leds;
 mod loopback;
 mod page;
@@ -18,6 +20,8 @@ use ttpgen_spec::config::Config;
 use crate::build::boxed;
 use crate::mac::gigabit::{GigabitReceiver, GigabitSender};
 use crate::prelude::Block;
+pub(crate) use block_memory::BlockMemory;
+pub(crate) use engine_ports::EnginePorts;
 pub use station::Station;
 
 /// The fewest cycles of the core's clock that a bit on the UART may last.
@@ -34,6 +38,8 @@ pub struct Fit {
     pub baud: u32,
     /// How long the PHY stays in reset after the MAC's sender. With zero it is never reset.
     pub phy_reset: Duration,
+    /// The block RAM behind the memory engine, if the core has one: a multiple of 4 KiB.
+    pub ram_bytes: usize,
 }
 
 /// Builds an `$image<W, K, VCS>` for the configuration's width and VCs.
@@ -62,8 +68,8 @@ pub fn rgmii(config: &Config, fit: &Fit) -> Box<dyn Block> {
 /// The echo service.
 pub fn echo(config: &Config) -> Box<dyn Block> {
     match config.data_width {
-        64 => boxed(|| echo::Echo::<64, 8>::new(config.vcs)),
-        128 => boxed(|| echo::Echo::<128, 16>::new(config.vcs)),
+        64 => boxed(|| echo::Echo::<64, 8>::new(config)),
+        128 => boxed(|| echo::Echo::<128, 16>::new(config)),
         other => unreachable!("a configuration cannot have {other} bits"),
     }
 }

@@ -1,7 +1,9 @@
+use std::ops::Range;
+
 use ttpgen_spec::config::Config;
 
-use super::{Fit, Station};
-use crate::build::several;
+use super::{EnginePorts, Fit, Station};
+use crate::build::{optional, user_ports};
 use crate::mac::gigabit::{GigabitReceiver, GigabitSender, Half, PhyReset};
 use crate::prelude::*;
 use crate::stream::{PacketsIn, PacketsOut};
@@ -21,9 +23,11 @@ pub struct RgmiiImage<const W: usize, const K: usize, const VCS: usize> {
     /// High for a cycle: reset the core (0), the MAC's sender (1) or its receiver (2).
     pub reset_request: Signal<Out, Bits<3>>,
     /// The service's packets to send.
-    pub s_axis_vc: Vec<PacketsIn<W, K>>,
+    pub s_axis_vc: Vec<Maybe<PacketsIn<W, K>>>,
     /// Packets for the service.
-    pub m_axis_vc: Vec<PacketsOut<W, K>>,
+    pub m_axis_vc: Vec<Maybe<PacketsOut<W, K>>>,
+    /// The service's ports on the memory engine.
+    pub engine: Vec<EnginePorts<W, K>>,
     /// 125 MHz, which TXC forwards.
     pub mac_tx_clock: Signal<In, Domain>,
     /// TX_CTL (4) and TXD at the rising edge.
@@ -42,17 +46,20 @@ pub struct RgmiiImage<const W: usize, const K: usize, const VCS: usize> {
     sender: GigabitSender,
     receiver: GigabitReceiver,
     phy_reset: PhyReset,
+    _user_vcs: Range<usize>,
 }
 
 impl<const W: usize, const K: usize, const VCS: usize> RgmiiImage<W, K, VCS> {
     pub fn new(config: &Config, fit: &Fit) -> Self {
         Self {
-            s_axis_vc: several(VCS, |_| PacketsIn::default()),
-            m_axis_vc: several(VCS, |_| PacketsOut::default()),
+            s_axis_vc: user_ports(config),
+            m_axis_vc: user_ports(config),
+            engine: optional(config.memory_enabled, EnginePorts::default),
             station: Station::new(config, fit),
             sender: GigabitSender::new(),
             receiver: GigabitReceiver::new(),
             phy_reset: PhyReset::new(fit.phy_reset),
+            _user_vcs: config.user_vcs(),
             ..Self::default()
         }
     }
@@ -66,9 +73,12 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for RgmiiImage<W, K
         self.uart_tx.next = self.station.uart_tx.val();
         self.leds.next = self.station.leds.val();
         self.reset_request.next = self.station.reset_request.val();
-        for vc in 0..VCS {
+        for vc in self._user_vcs.start..self._user_vcs.end {
             PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.station.s_axis_vc[vc]);
             PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.station.m_axis_vc[vc]);
+        }
+        for only in 0..self.engine.len() {
+            EnginePorts::<W, K>::link(&mut self.engine[only], &mut self.station.engine[only]);
         }
 
         clock!(self, mac_tx_clock, sender, phy_reset);

@@ -1,6 +1,7 @@
+use std::ops::Range;
+
 use ttpgen_spec::config::Config;
 
-use super::Fit;
 use super::console::Console;
 use super::leds::Leds;
 use super::loopback::Loopback;
@@ -8,16 +9,19 @@ use super::page::ImagePage;
 use super::phy_monitor::PhyMonitor;
 use super::tester::Tester;
 use super::types::{Received, Sent};
+use super::{BlockMemory, EnginePorts, Fit};
 use crate::adapter::MacAdapter;
-use crate::build::several;
+use crate::build::{optional, user_ports};
 use crate::bus::{AxilManager, Bus, Value};
 use crate::crossing::Synchronizer;
+use crate::memory::axi::{Axi, AxiManager};
+use crate::memory::{CommandsIn, CompletionsOut};
 use crate::prelude::*;
 use crate::stream::*;
 use crate::ttp::Core;
 
 /// All of a board's image that does not depend on its PHY: the core and its MAC adapter, with a
-/// tester, loopback, a console and LEDs.
+/// tester, loopback, a console, LEDs, and a RAM if the core has the memory engine.
 ///
 /// After power-up, any of the three domains may be reset alone.
 #[derive(Module, Default)]
@@ -39,9 +43,11 @@ pub struct Station<
     /// High for a cycle: reset the core (0), the MAC's sender (1) or its receiver (2).
     pub reset_request: Signal<Out, Bits<3>>,
     /// The service's packets to send.
-    pub s_axis_vc: Vec<PacketsIn<W, K>>,
+    pub s_axis_vc: Vec<Maybe<PacketsIn<W, K>>>,
     /// Packets for the service.
-    pub m_axis_vc: Vec<PacketsOut<W, K>>,
+    pub m_axis_vc: Vec<Maybe<PacketsOut<W, K>>>,
+    /// The service's ports on the memory engine.
+    pub engine: Vec<EnginePorts<W, K>>,
     /// The clock of `to_mac`.
     pub mac_tx_clock: Signal<In, Domain>,
     /// Frames to the MAC.
@@ -65,6 +71,7 @@ pub struct Station<
     /// `phy_read_data` is not there yet.
     pub phy_busy: Signal<In, Bit>,
     core: Core<W, K, VCS>,
+    ram: Vec<BlockMemory<W, K>>,
     loopback: Loopback<W, K>,
     adapter: MacAdapter<W, K, MW, MK>,
     tester: Tester<W, K>,
@@ -77,6 +84,7 @@ pub struct Station<
     delivering: Reg<Bit>,
     offered: Signal<Local, Bit>,
     local_mac: Const<Bits<48>>,
+    _user_vcs: Range<usize>,
 }
 
 impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK: usize>
@@ -85,9 +93,11 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
     /// The station for one board.
     pub fn new(config: &Config, fit: &Fit) -> Self {
         Self {
-            s_axis_vc: several(VCS, |_| PacketsIn::default()),
-            m_axis_vc: several(VCS, |_| PacketsOut::default()),
+            s_axis_vc: user_ports(config),
+            m_axis_vc: user_ports(config),
+            engine: optional(config.memory_enabled, EnginePorts::default),
             core: Core::new(config),
+            ram: optional(config.memory_enabled, || BlockMemory::new(fit.ram_bytes)),
             loopback: Loopback::new(),
             adapter: MacAdapter::new(config),
             tester: Tester::new(config),
@@ -96,6 +106,7 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
             phy: PhyMonitor::new(),
             lamps: Leds::new(config.clock_hz),
             local_mac: Const::new(fit.local_mac.to_bits()),
+            _user_vcs: config.user_vcs(),
             ..Self::default()
         }
     }
@@ -109,15 +120,32 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
         clock!(self, clock, core, loopback, adapter, tester, line, console);
         clock!(self, clock, page, phy, lamps, cable_out, delivering);
         self.core.local_mac.next = self.local_mac.val();
-        for vc in 0..VCS - 1 {
+        for vc in self._user_vcs.start..self._user_vcs.end - 1 {
             PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.core.s_axis_vc[vc]);
             PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.core.m_axis_vc[vc]);
         }
-        for vc in VCS - 1..VCS {
+        for vc in self._user_vcs.end - 1..self._user_vcs.end {
             PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.tester.from_service);
             PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.tester.to_service);
             Sent::<W, K>::join(&mut self.tester.to_core, &mut self.core.s_axis_vc[vc]);
             Received::<W, K>::join(&mut self.tester.from_core, &mut self.core.m_axis_vc[vc]);
+        }
+        for only in 0..self.ram.len() {
+            clock!(self, clock, ram[only]);
+            AxiManager::<W, K>::join(&mut self.core.m_axi_mem, &mut self.ram[only].axi);
+            Axi::<W, K>::link(&mut self.engine[only].s_axi_mem, &mut self.core.s_axi_mem);
+            CommandsIn::link(
+                &mut self.engine[only].s_axis_command,
+                &mut self.core.s_axis_command,
+            );
+            CompletionsOut::link(
+                &mut self.engine[only].m_axis_completion,
+                &mut self.core.m_axis_completion,
+            );
+            PacketsOut::<W, K>::link(
+                &mut self.engine[only].m_axis_message,
+                &mut self.core.m_axis_message,
+            );
         }
         self.core.m_axis_event.tready.next = true;
         self.tester.event_word.next = self.core.m_axis_event.tdata.val();
@@ -165,7 +193,10 @@ impl<const W: usize, const K: usize, const VCS: usize, const MW: usize, const MK
         self.reset_request.next = self.page.reset_request.val();
 
         self.offered.next = false;
-        for vc in 0..VCS {
+        for only in 0..self.ram.len() {
+            self.offered.next = self.ram[only].axi.wvalid.val() || self.ram[only].axi.rvalid.val();
+        }
+        for vc in self._user_vcs.start..self._user_vcs.end {
             self.offered.next = self.offered.val() || self.core.m_axis_vc[vc].tvalid.val();
         }
         self.delivering.d.next = self.offered.val();

@@ -106,6 +106,7 @@ fn the_images_cross_clocks_soundly() {
         peer: None,
         baud: 115_200,
         phy_reset: Duration::from_millis(10),
+        ram_bytes: 0,
     };
     let gigabit = Config::preset("1g").unwrap();
     let xaui = Config::from_settings("10g-ecp5", &["mac.adapter=true"]).unwrap();

@@ -1,4 +1,4 @@
-//! The three images that the tests share.
+//! The four images that the tests share.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -37,6 +37,11 @@ pub static CUSTOM: LazyLock<Build> = LazyLock::new(|| {
     Build::new("ecpix5", &settings, choices)
 });
 
+/// The one that `sim serve --board ecpix5 --set memory.enabled=true` runs.
+pub static POOL: LazyLock<Build> = LazyLock::new(|| {
+    Build::of(&plain_image("ecpix5", &["memory.enabled=true"], &choices(1)).unwrap())
+});
+
 pub struct Build {
     pub node: u32,
     pub model: RgmiiModel,
@@ -44,10 +49,13 @@ pub struct Build {
 
 impl Build {
     fn new(board: &str, settings: &[&str], choices: Choices) -> Self {
-        let image = image(board, settings, &choices).unwrap();
+        Self::of(&image(board, settings, &choices).unwrap())
+    }
+
+    fn of(image: &Image) -> Self {
         Self {
-            node: node::node_of(choices.local_mac),
-            model: RgmiiModel::new(&image).unwrap(),
+            node: node::node_of(image.fit().local_mac),
+            model: RgmiiModel::new(image).unwrap(),
         }
     }
 
@@ -69,15 +77,21 @@ pub fn choices(node: u32) -> Choices {
     choices
 }
 
+/// An image with short timers.
 pub fn image(board: &str, settings: &[&str], choices: &Choices) -> Result<Image> {
+    let frame_age = format!("max_frame_age={FRAME_AGE}us");
+    let timeout = format!("first_timeout={FIRST_TIMEOUT}us");
+    plain_image(
+        board,
+        &[&[&*frame_age, &*timeout], settings].concat(),
+        choices,
+    )
+}
+
+fn plain_image(board: &str, settings: &[&str], choices: &Choices) -> Result<Image> {
     let board = Board::find(board)?;
-    let mut all = vec![
-        format!("max_frame_age={FRAME_AGE}us"),
-        format!("first_timeout={FIRST_TIMEOUT}us"),
-    ];
-    all.extend(settings.iter().map(|&setting| setting.to_owned()));
     let sources = Sources {
-        settings: all,
+        settings: settings.iter().map(|&setting| setting.to_owned()).collect(),
         ..Sources::default()
     };
     Image::new(&board, &board.config(&sources)?, choices)

@@ -11,7 +11,16 @@ use crate::builds::{choices, image};
 
 #[test]
 fn the_image_and_the_echo_have_no_warning() -> Result<()> {
-    let image = image("ecpix5", &["data_width=128", "vcs=2"], &choices(1))?;
+    lint(&["data_width=128", "vcs=2"])
+}
+
+#[test]
+fn nor_have_they_with_memory_on_the_outer_vcs() -> Result<()> {
+    lint(&["memory.enabled=true", "memory.response_vc=2"])
+}
+
+fn lint(settings: &[&str]) -> Result<()> {
+    let image = image("ecpix5", settings, &choices(1))?;
     for block in [rgmii(image.config(), image.fit()), echo(image.config())] {
         let (design, folder) = (emit(&*block, "ttp")?, tempfile::tempdir()?);
         let mut verilator = Tool::Verilator.find()?.command();

@@ -23,6 +23,7 @@ mod console;
 mod leds;
 mod lint;
 mod loopback;
+mod memory;
 mod models;
 mod netlist;
 mod phy;

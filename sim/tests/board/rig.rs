@@ -102,8 +102,12 @@ impl<Far: FarEnd> Rig<Far> {
 
 impl Rig<Network> {
     pub fn with_core(build: &Build, ppm: f64) -> Result<Self> {
+        Self::with_core_of(Config::default(), build, ppm)
+    }
+
+    pub fn with_core_of(config: Config, build: &Build, ppm: f64) -> Result<Self> {
         let mut network = Network::new(&Setup {
-            cores: vec![(Config::default(), node::mac(CORE))],
+            cores: vec![(config, node::mac(CORE))],
             ..Setup::default()
         })?;
         network.nodes[0].keep_setting("max_frame_age", FRAME_AGE)?;

@@ -15,7 +15,7 @@ mod corners;
 mod faults;
 mod link;
 mod memory;
-mod memory_alu;
+mod memory_parts;
 mod network;
 mod peers;
 mod ports;

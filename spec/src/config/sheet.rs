@@ -166,6 +166,11 @@ impl Cell {
 }
 
 impl Base {
+    /// The same with one more default, which any other mention of `key` replaces.
+    pub fn with_default(&self, key: &str, value: &str, place: &str) -> Self {
+        Self([&[Entry::new(key, value, place)], &self.0[..]].concat())
+    }
+
     /// The configuration that `sources` make of it.
     pub fn resolve(&self, sources: &Sources) -> Result<Config, ConfigError> {
         let (config, _) = sources.resolve_over(&self.0)?;

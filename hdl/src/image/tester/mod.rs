@@ -31,7 +31,7 @@ pub struct TesterStatus {
     pub bytes: Value,
 }
 
-/// Sits in the last VC, between the core and the service. While it is on, it checks every packet
+/// Sits in the service's last VC, between the core and the service. While it is on, it checks every packet
 /// that arrives there, and may send its own. Both keep up with the wire. Reset switches it off.
 #[derive(Module, Default)]
 pub struct Tester<const W: usize, const K: usize> {
@@ -73,7 +73,7 @@ impl<const W: usize, const K: usize> Tester<W, K> {
             content: ContentChecker::new(),
             beat: Reg::no_reset(),
             sender: Reg::no_reset(),
-            vc: constant(config.vcs - 1),
+            vc: constant(config.user_vcs().end - 1),
             ..Self::default()
         }
     }

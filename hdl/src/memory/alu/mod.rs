@@ -6,7 +6,6 @@
 
 mod adder;
 mod atomic;
-mod both;
 mod lane;
 mod normalizer;
 mod order;
@@ -15,5 +14,4 @@ mod rounder;
 mod types;
 
 pub use atomic::AtomicUnit;
-pub use both::memory_alu;
 pub use reducer::Reducer;

@@ -8,7 +8,7 @@ use ttpgen_spec::memory::{Element, Reduction};
 
 use super::numbers::{random_pair, special, width};
 
-on_the_alu!(
+on_the_parts!(
     every_pair_of_special_numbers_combines_as_on_the_host,
     random_pairs_combine_as_on_the_host,
     beats_pass_whole_and_in_order_through_any_stalls,

@@ -1,13 +1,13 @@
-//! The reducer and the atomic unit without a core, at 128 bits, against the host's arithmetic.
+//! The reducer, the atomic unit and an image's block RAM without a core, at 128 bits.
 
 /// Makes the test `NAME::w128` of each `fn NAME(&Part, &mut Rng) -> Result<()>`.
-macro_rules! on_the_alu {
+macro_rules! on_the_parts {
     ($($name:ident),+ $(,)?) => {$(
         mod $name {
             #[test]
             fn w128() {
                 crate::support::Trial::run(module_path!(), "10g-ecp5", |trial| {
-                    let part = crate::memory_alu::MODEL.power_up(trial.rng.u64(..))?;
+                    let part = crate::memory_parts::MODEL.power_up(trial.rng.u64(..))?;
                     part.reset();
                     super::$name(&part, &mut trial.rng)
                 });
@@ -17,6 +17,7 @@ macro_rules! on_the_alu {
 }
 
 mod atomics;
+mod block_ram;
 mod numbers;
 mod reductions;
 
@@ -26,5 +27,5 @@ use ttpgen_gen::verilog::emit;
 use ttpgen_sim::harness::PartModel;
 
 static MODEL: LazyLock<PartModel> = LazyLock::new(|| {
-    PartModel::new(&emit(&*ttpgen_hdl::memory_alu(), "ttp").unwrap(), "ttp").unwrap()
+    PartModel::new(&emit(&*ttpgen_hdl::memory_parts(), "ttp").unwrap(), "ttp").unwrap()
 });

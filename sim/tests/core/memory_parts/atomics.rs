@@ -4,7 +4,7 @@ use ttpgen_sim::harness::Part;
 use ttpgen_sim::memory::arithmetic::atomic;
 use ttpgen_spec::memory::Atomic;
 
-on_the_alu!(
+on_the_parts!(
     every_pair_of_extremes_changes_as_on_the_host,
     numbers_that_differ_in_one_bit_are_told_apart,
 );
