@@ -391,4 +391,6 @@ pub struct Sighting {
     pub died: Bit,
     /// The link for requests has come up.
     pub opened: Bit,
+    /// Whether or not `valid`: some death is not over, and may be sighted again.
+    pub dying: Bit,
 }

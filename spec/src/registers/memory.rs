@@ -40,7 +40,7 @@ macro_rules! with_memory_counters {
             11 mem_commands,
             /// Those of them that failed.
             12 mem_commands_failed,
-            /// Times that a peer was given up, since no response came for `give_up`.
+            /// Times that the oldest load, store or command had no response for `give_up`.
             13 mem_timeouts,
             /// Cycles in which a request or response waited for its VC's input.
             14 mem_stall_transport,

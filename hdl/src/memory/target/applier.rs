@@ -151,6 +151,9 @@ impl<const W: usize, const K: usize> Logic for Applier<W, K> {
             || (self.atomic.old.valid.val() && self.atomic.old.ready.val());
         self.messages.tdata.next = self.depositor.writes.chunks.data.val().data;
         self.messages.tkeep.next = self.depositor.writes.chunks.data.val().keep;
+        if self.depositor.writes.chunks.data.val().cut {
+            self.messages.tkeep.next = !bits::<K>(0);
+        }
         self.messages.tlast.next = self.depositor.writes.chunks.data.val().last;
         self.messages.tvalid.next =
             self.depositor.writes.chunks.valid.val() && self.route.val() == MESSAGE;

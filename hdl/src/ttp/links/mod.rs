@@ -247,6 +247,7 @@ impl Logic for Links {
             );
             self.vigil[only].settings.next = self.settings.val();
             self.vigil[only].now.next = self.now.val();
+            self.vigil[only].at_rest.next = self.at_rest.val();
             self.vigil[only].wary.next = self.wary.val();
             self.vigil[only].request.next = self.entries.request.val();
             self.vigil[only].work.next = self.entries.work.val();

@@ -36,6 +36,8 @@ pub struct Vigil {
     pub settings: Signal<In, Settings>,
     pub now: Signal<In, Time>,
     pub wary: Signal<In, Bit>,
+    /// The VCs whose input is held for a doomed link.
+    pub at_rest: Signal<In, VcSet>,
     pub port: VigilPort,
     /// The visit that has just ended.
     pub request: Signal<In, Request>,
@@ -61,6 +63,8 @@ pub struct Vigil {
     sever: Reg<Command>,
     severed: Queue<Command>,
     waiting: Gauge,
+    /// Counts down from the last sign of a death, for longer than a command takes through the table.
+    aftermath: Reg<Bits<4>>,
     merge: Merge<Command>,
     exit: Stage<Command>,
     for_requests: Signal<Local, Bit>,
@@ -115,6 +119,7 @@ impl Logic for Vigil {
         );
         clock!(self, clock, sighted, answered, watches, compared_slot);
         clock!(self, clock, severs, sever, severed, waiting, merge, exit);
+        dff_setup!(self, clock, aftermath);
         self.metronome.now.next = self.now.val();
         self.metronome.give_up.next = self.settings.val().give_up;
         self.metronome.wary.next = self.wary.val();
@@ -152,7 +157,17 @@ impl Logic for Vigil {
             self.sighting.d.next.died =
                 self.breaks.val() && self.request.val().cause != Cause::Sever;
         }
+        self.sighting.d.next.dying = self.aftermath.q.val().any() || self.port.overdue.valid.val();
         self.port.sighting.next = self.sighting.q.val();
+        if self.port.overdue.valid.val()
+            || self.severed.source.valid.val()
+            || (self.sighting.q.val().valid && self.sighting.q.val().died)
+            || self.at_rest.val().get_bit(self.request_vc.val().index())
+        {
+            self.aftermath.d.next = 15.into();
+        } else if self.aftermath.q.val().any() {
+            self.aftermath.d.next = self.aftermath.q.val() - 1;
+        }
 
         self.sighted.d.next.found = self.request.val().found;
         self.sighted.d.next.slot = self.request.val().slot;

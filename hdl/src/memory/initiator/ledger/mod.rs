@@ -262,7 +262,8 @@ impl<T: Synth> Logic for Ledger<T> {
 
         self.retirer.tail.next = self.cleared_tail.q.val();
         self.retirer.verdict.next = self.verdict.q.val();
-        self.retirer.quiet.next = self.responses.empty.val();
+        comment!("An operation that is tried again at once must not meet the same death.");
+        self.retirer.quiet.next = self.responses.empty.val() && !self.port.sighting.val().dying;
         self.retirer.beat.next = self.port.beat.val();
         self.entries.read.next = self.retirer.reads.val();
         self.entries.read_address.next = self.oldest.val();
