@@ -1,12 +1,10 @@
 //! Runs the benches that hold the MACs to cocotbext-eth's models in Icarus.
 
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
 use ttpgen_gen::verilog::Module;
-use ttpgen_tools::{Tool, run};
 
-use crate::design;
+use crate::{cocotb_runner, design};
 
 #[test]
 fn the_mac_agrees_with_cocotbext_eth() {
@@ -30,21 +28,5 @@ fn run_bench(bench: &str, modules: impl IntoIterator<Item = Module>) {
     for module in modules {
         fs::write(folder.path().join(module.name + ".v"), module.text).unwrap();
     }
-    let script = "cocotb_bench.py";
-    fs::write(folder.path().join(script), bench).unwrap();
-
-    let python = run(Tool::Cocotb.find().unwrap().command().arg("--python-bin")).unwrap();
-    let icarus = Tool::Icarus.find().unwrap();
-    let path = env::var_os("PATH").unwrap_or_default();
-    let folders = icarus.path().parent().map(Into::into).into_iter();
-    let path = env::join_paths(folders.chain(env::split_paths(&path))).unwrap();
-    let mut command = Command::new(python.trim());
-    let output = command
-        .arg(script)
-        .current_dir(&folder)
-        .env("PATH", path)
-        .output()
-        .unwrap();
-    let log = [output.stdout, output.stderr].concat();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&log));
+    cocotb_runner::run_bench(bench, folder.path());
 }

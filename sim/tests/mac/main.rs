@@ -3,6 +3,7 @@
 mod bench;
 mod carrier;
 mod cocotb;
+mod cocotb_runner;
 mod faults;
 mod frames;
 mod pcs;
