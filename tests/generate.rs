@@ -116,6 +116,30 @@ fn the_endpoint_adds_only_the_clocks_and_resets_of_its_mac() {
 }
 
 #[test]
+fn remote_memory_takes_the_place_of_two_vcs() {
+    let plain = ports("");
+    let memory = ports("--set memory.enabled=true --set memory.request_vc=2");
+    let (kept, added): (Vec<_>, Vec<_>) =
+        (memory.lines()).partition(|port| plain.lines().any(|old| old == *port));
+    let stays = |port: &&str| !port.contains("_vc1_") && !port.contains("_vc2_");
+    assert_eq!(kept, plain.lines().filter(stays).collect::<Vec<_>>());
+    assert_snapshot!("memory_ports", added.join("\n"));
+}
+
+#[test]
+fn the_readme_says_how_to_start_with_remote_memory() {
+    let scratch = Scratch::new();
+    let region = "memory.region={base=0,size=4096,rights='read',key=7}";
+    scratch.succeed(&format!(
+        "generate --set memory.enabled=true --set {region} -o core"
+    ));
+    let readme = scratch.read("core/README.md");
+    assert_snapshot!(&readme[readme.find("3. ").unwrap()..readme.find("| File").unwrap()]);
+    scratch.succeed("generate core/ttp_core.toml -o again");
+    assert_same(&scratch, "core", "again");
+}
+
+#[test]
 fn the_other_tops_have_their_own_ports() {
     let link = "--set top=link --set link.vcs=2 --set link.llr=true";
     assert_snapshot!("link_ports", ports(link));

@@ -89,6 +89,23 @@ fn the_network_options_are_clean_alone_and_together() {
 }
 
 #[test]
+fn remote_memory_is_clean_at_its_extremes() {
+    let small = "--set memory.enabled=true --set max_links=4 --set replay_buffer=8KiB";
+    let most =
+        "--set memory.max_regions=16 --set memory.max_windows=16 --set memory.outstanding=1024";
+    let least = "--set memory.max_regions=1 --set memory.max_windows=1 --set memory.outstanding=16";
+    is_clean(&format!("{small} {most}"), "ttp_core");
+    is_clean(
+        &format!("{small} {least} --set data_width=512 --set vcs=2 --set max_payload=512"),
+        "ttp_core",
+    );
+    is_clean(
+        &format!("{small} --preset 25g --set memory.request_vc=2 --set memory.response_vc=0"),
+        "ttp_endpoint",
+    );
+}
+
+#[test]
 fn the_widest_tops_are_clean_at_their_smallest() {
     let least = "--set vcs=1 --set max_links=4 --set max_payload=64 --set replay_buffer=8KiB \
                  --set receive_buffer=4KiB";
