@@ -26,7 +26,7 @@ WINDOWS = {1: 0x1000_0000, 2: 0x2000_0000}
 WRONG_KEY = 0xF000_0000_0000
 
 LENGTHS = [1, 2, 3, 4, 7, 8, 9, 16, 31, 64, 100, 255, 256, 257, 1100]
-WRITE, READ, ATOMIC = 0, 2, 4
+WRITE, READ, MESSAGE, ATOMIC, REDUCE = 0, 2, 3, 4, 5
 test = cocotb.test(timeout_time=100, timeout_unit="us")
 rng = random.Random(6)
 
@@ -43,7 +43,9 @@ class Node:
         completions = AxiStreamBus.from_prefix(core, "ttp_m_axis_completion")
         self.commands = AxiStreamSource(commands, *clocking)
         self.completions = AxiStreamSink(completions, *clocking)
-        channels = [self.commands, self.completions]
+        messages = AxiStreamBus.from_prefix(core, "ttp_m_axis_message")
+        self.messages = AxiStreamSink(messages, *clocking)
+        channels = [self.commands, self.completions, self.messages]
         for port in [self.manager, self.ram]:
             writes, reads = port.write_if, port.read_if
             channels += [writes.aw_channel, writes.w_channel, writes.b_channel]
@@ -116,7 +118,7 @@ async def only_what_is_open_can_be_reached(dut):
 
 
 @test
-async def commands_copy_and_add(dut):
+async def commands_copy_add_and_send(dut):
     one, two = await start(dut)
     await one.command(WRITE, 1200, REGION + 0xF03, REGION + 0x6005)
     two.due[0xF03 : 0xF03 + 1200] = one.due[0x6005 : 0x6005 + 1200]
@@ -125,6 +127,14 @@ async def commands_copy_and_add(dut):
     (old,) = struct.unpack_from("<I", two.due, 4)
     assert await one.command(ATOMIC, 4, REGION + 4, 0, operand=77) == old
     struct.pack_into("<I", two.due, 4, (old + 77) % 2**32)
+    await one.command(REDUCE, 12, REGION + 0x104, REGION + 0x6001)
+    terms = struct.unpack_from("<3I", two.due, 0x104), struct.unpack_from("<3I", one.due, 0x6001)
+    struct.pack_into("<3I", two.due, 0x104, *[(a + b) % 2**32 for a, b in zip(*terms, strict=True)])
+    await one.command(MESSAGE, 21, 0, REGION + 0x6003)
+    message = await two.messages.recv()
+    assert (message.tid, message.tdata) == (1, one.due[0x6003 : 0x6003 + 21])
+    arrival = struct.unpack("<QII8x", (await two.completions.recv()).tdata)
+    assert arrival == (MESSAGE | 1 << 16 | 1 << 40, KEY, 21)
     one.check()
     two.check()
 
@@ -137,5 +147,7 @@ if __name__ == "__main__":
         hdl_toplevel="pair",
         timescale=("1ns", "1ps"),
     )
-    results = runner.test(Path(__file__).stem, "pair")
-    assert get_results(results) == (3, 0), "(tests, failures)"
+    # Each test has a run of its own, so that it finds the cores' RAMs unknown.
+    for name in ["loads_and_stores", "only_what_is_open", "commands"]:
+        results = runner.test(Path(__file__).stem, "pair", test_filter=name)
+        assert get_results(results) == (1, 0), "(tests, failures)"

@@ -14,7 +14,6 @@ module node #(parameter [23:0] NODE = 0) (
     assign {ttp_s_axil_rready, ttp_m_axis_event_tready, ttp_mac_down, ttp_s_axis_mac_tuser} = 0;
     assign {ttp_s_axis_vc2_tvalid, ttp_s_axis_vc2_tdata, ttp_s_axis_vc2_tkeep} = 0;
     assign {ttp_s_axis_vc2_tlast, ttp_s_axis_vc2_tdest, ttp_m_axis_vc2_tready} = 0;
-    assign ttp_m_axis_message_tready = 0;
 
     // A MAC pauses for the FCS, the gap and the preamble.
     reg [2:0] gap = 0;
