@@ -42,6 +42,7 @@ struct Ruling {
     more: Bit,
     first: Bit,
     cost: Cost,
+    incarnation: Life,
 }
 
 /// Keeps each payload's last word, and so all later ones, until the link table has ruled on it. A
@@ -145,6 +146,7 @@ impl<const W: usize, const K: usize> Logic for Staging<W, K> {
         self.rulings.item.next.more = self.ruled_label.val().more;
         self.rulings.item.next.first = self.ruled_label.val().first;
         self.rulings.item.next.cost = self.ruled_label.val().cost;
+        self.rulings.item.next.incarnation = self.ruled_label.val().incarnation;
 
         comment!("Settle the oldest frame.");
         self.decided.next = self.cases.source.valid.val()
@@ -164,6 +166,7 @@ impl<const W: usize, const K: usize> Logic for Staging<W, K> {
         self.leaving_label.d.next.more = self.rulings.source.data.val().more;
         self.leaving_label.d.next.first = self.rulings.source.data.val().first;
         self.leaving_label.d.next.cost = self.rulings.source.data.val().cost;
+        self.leaving_label.d.next.incarnation = self.rulings.source.data.val().incarnation;
         self.leaving_route.d.next.first = !self.gone.q.val().any();
         self.leaving_route.d.next.to = 0.into();
         self.kept.d.next = 0.into();
