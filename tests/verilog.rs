@@ -89,6 +89,7 @@ fn the_network_options_are_clean_alone_and_together() {
 }
 
 #[test]
+#[ignore = "slow: make test-slow"]
 fn remote_memory_is_clean_at_its_extremes() {
     let small = "--set memory.enabled=true --set max_links=4 --set replay_buffer=8KiB";
     let most =

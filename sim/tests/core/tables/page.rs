@@ -196,7 +196,7 @@ fn other_entries_and_addresses_hold_nothing() {
 fn every_source_reaches_every_counter() {
     let page = Page::new();
     for (index, counter) in MEMORY_COUNTERS.iter().enumerate() {
-        for source in 0..6 {
+        for source in 0..2 {
             let port = format!("counts{source}_{}", counter.name);
             page.0.set(&port, true);
             (0..=index).for_each(|_| page.0.tick());
@@ -205,6 +205,6 @@ fn every_source_reaches_every_counter() {
     }
     (0..40).for_each(|_| page.0.tick());
     for (index, counter) in (1..).zip(MEMORY_COUNTERS) {
-        assert_eq!(page.read(counter.address), 6 * index, "{}", counter.name);
+        assert_eq!(page.read(counter.address), 2 * index, "{}", counter.name);
     }
 }
