@@ -1,5 +1,6 @@
 //! The host as an initiator of remote memory.
 
+mod board;
 mod commands;
 mod library;
 mod target;

@@ -1,0 +1,56 @@
+//! The commands against the Verilog: the block RAM of the `ecpix5` image.
+
+use std::fs;
+use std::io::Read;
+use std::process::Stdio;
+
+use crate::support::*;
+
+#[test]
+fn the_ecpix5_image_lends_its_ram_over_a_lossy_wire() {
+    let scratch = scratch_with(30_001);
+    let options = "--board ecpix5 --set memory.enabled=true --loss 3% --uart console --json";
+    let server = serve(&scratch, options);
+    let run = |line: &str| scratch.succeed(&on_wire(line));
+    run("write 0x1003 sent");
+
+    // This passes the region's end by one byte, and would cover some of the above.
+    scratch.write("long", vec![0; 0xE001]);
+    for line in [
+        "write 0x2000 long",
+        "read 0 8 --key 1",
+        "atomic 64KiB add 1",
+    ] {
+        assert_says(&scratch.fail(&on_wire(line)), "refuses");
+    }
+
+    // The image is left with both links, and with responses that nobody awaits.
+    let mut killed = scratch.command(&on_wire("read 0 64KiB"));
+    let mut killed = killed.stdout(Stdio::piped()).spawn().unwrap();
+    (killed.stdout.as_mut().unwrap().read_exact(&mut [0])).unwrap();
+    killed.kill().unwrap();
+    killed.wait().unwrap();
+    run("read 0x1003 30001 -o copy");
+    assert_arrived(&scratch, "copy");
+
+    scratch.write("word", 0x1_0000_0005_u64.to_le_bytes());
+    run("write 0xfff8 word");
+    for (line, old) in [
+        ("add -6", 0x1_0000_0005_i64),
+        ("max 7 --size 4", -1),
+        ("compare-swap 9 --compare 8", 7),
+        ("compare-swap -2 --compare 7", 7),
+    ] {
+        let report = json(&run(&format!("atomic 0xfff8 {line} --json")));
+        assert_eq!(report["old_signed"], old, "{line}");
+    }
+    run("read 0xfff8 8 -o word");
+    assert_eq!(
+        fs::read(scratch.path("word")).unwrap(),
+        (-2_i64).to_le_bytes()
+    );
+
+    let stats = json(&scratch.succeed("host stats --uart console --json"));
+    assert!(stats["mem_refused"].as_u64() >= Some(3), "{stats}");
+    assert!(json(&server.stop())["lost"].as_u64() > Some(0));
+}
