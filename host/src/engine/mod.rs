@@ -174,12 +174,22 @@ impl Engine {
         }
     }
 
-    /// Opens a link without a packet. Call it until it says how the link has come up.
+    /// Opens a link without a packet. Call it until it says how the link has come up, which it does
+    /// not while a reply is awaited.
     pub(crate) fn open(&mut self, link: Link) -> Option<Opened> {
         if self.make_entry(link) {
             self.with_session(link, |session, _| session.want());
         }
         self.tables[usize::from(link.vc)].get(&link.node)?.opened()
+    }
+
+    pub(crate) fn is_up(&self, link: Link) -> bool {
+        (self.tables[usize::from(link.vc)].get(&link.node)).is_some_and(Session::is_up)
+    }
+
+    /// Asks the peer whether it still has an extended link.
+    pub(crate) fn probe(&mut self, link: Link) {
+        self.with_session(link, Session::probe);
     }
 
     pub(crate) fn settings(&self) -> &Settings {

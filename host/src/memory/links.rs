@@ -50,11 +50,18 @@ impl Links<'_> {
     /// Waits until both are up, and returns the target's incarnation of the one for requests.
     ///
     /// The target would open the other by itself. But it may still hold one from a run that was
-    /// killed, and would lose our first responses with it.
+    /// killed, and would lose our first responses with it. And the end of such a link takes the
+    /// other with it, even a new one. So when both have come up, each is probed.
     pub fn open(&self) -> Result<u16, MemoryError> {
         let (node, give_up, mut states) = (self.node, self.give_up(), [None; 2]);
+        let mut were_up = true;
         let outcome = self.endpoint.wait(give_up, |engine| {
             self.news(engine);
+            let are_up = self.both().into_iter().all(|link| engine.is_up(link));
+            if are_up && !were_up {
+                self.both().into_iter().for_each(|link| engine.probe(link));
+            }
+            were_up = are_up;
             states = self.both().map(|link| {
                 engine.take_loss(link);
                 engine.open(link)

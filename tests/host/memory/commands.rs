@@ -119,9 +119,12 @@ fn stalled(scratch: &Scratch, target: &Target, line: &str) -> Running {
 fn the_run_after_a_killed_one_works() {
     let scratch = Scratch::new();
     let target = Target::start(&scratch);
-    for _ in 0..3 {
+    for forgotten in [None, Some(REQUESTS), Some(RESPONSES)] {
         drop(stalled(&scratch, &target, "read 4GiB 1MiB -o /dev/null"));
         assert_eq!(target.state().engine.links(), [REQUESTS, RESPONSES]);
+        if let Some(link) = forgotten {
+            target.state().engine.abort(link);
+        }
         target.twist(|_, _| ());
         scratch.succeed(&keyed("read 4GiB 8"));
     }

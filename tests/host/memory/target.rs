@@ -9,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use ttpgen_host::carrier::{Batch, FrameStream, await_input};
-use ttpgen_host::{Engine, Incoming, Link, Settings};
+use ttpgen_host::{Engine, EventKind, Incoming, Link, Settings};
 use ttpgen_spec::header::RECEIVER_LIFE;
 use ttpgen_spec::memory::codec::{self, Record};
 use ttpgen_spec::memory::{Form, Kind, Status};
@@ -95,12 +95,7 @@ fn serve(listener: &UnixListener, state: &Weak<Mutex<State>>) {
         let (mut state, now) = (state.lock().unwrap(), start.elapsed());
         let loss = state.loss;
         for frame in arrived.iter().filter(|_| fastrand::f64() >= loss) {
-            state.engine.accept(now, frame);
-            if let Some(Incoming::Piece(piece)) = state.next_request() {
-                for request in codec::parse(&piece.data).unwrap() {
-                    state.respond(request, RECEIVER_LIFE.read(frame) as u32);
-                }
-            }
+            state.accept(now, frame);
         }
         state.engine.transmit(now, |frame| leaving.push(frame));
         client.iter_mut().for_each(|to| to.send(leaving.iter()));
@@ -108,9 +103,35 @@ fn serve(listener: &UnixListener, state: &Weak<Mutex<State>>) {
 }
 
 impl State {
-    fn next_request(&mut self) -> Option<Incoming> {
-        std::iter::from_fn(|| self.engine.receive(REQUESTS.vc))
-            .find(|incoming| matches!(incoming, Incoming::Piece(_)))
+    fn news(&mut self) -> Vec<Incoming> {
+        let engine = &mut self.engine;
+        std::iter::from_fn(|| {
+            engine
+                .receive(REQUESTS.vc)
+                .or_else(|| engine.receive(RESPONSES.vc))
+        })
+        .collect()
+    }
+
+    fn accept(&mut self, now: Duration, frame: &[u8]) {
+        self.news();
+        self.engine.accept(now, frame);
+        for incoming in self.news() {
+            match incoming {
+                Incoming::Piece(piece) => {
+                    for request in codec::parse(&piece.data).unwrap() {
+                        self.respond(request, RECEIVER_LIFE.read(frame) as u32);
+                    }
+                }
+                // One link takes the other with it, and the frame that says so is lost.
+                Incoming::Event(event) if event.kind == EventKind::Reset => {
+                    self.engine.abort(REQUESTS);
+                    self.engine.abort(RESPONSES);
+                    self.engine.transmit(now, |_| ());
+                }
+                Incoming::Event(_) => {}
+            }
+        }
     }
 
     fn respond(&mut self, request: Record, incarnation: u32) {

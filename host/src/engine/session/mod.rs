@@ -154,6 +154,10 @@ impl Session {
         self.held() == 0 && (self.is_closed() || self.outbound.is_sealed())
     }
 
+    pub fn is_up(&self) -> bool {
+        self.phase == Phase::Open
+    }
+
     pub fn is_idle(&self) -> bool {
         self.phase == Phase::Open && self.held() == 0 && !self.life.mid_packet
     }

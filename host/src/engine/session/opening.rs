@@ -16,7 +16,8 @@ impl Session {
 
     pub fn opened(&self) -> Option<Opened> {
         let extended = |incarnation| Opened::Extended { incarnation };
-        (self.phase == Phase::Open).then(|| self.life.peer.map_or(Opened::Plain, extended))
+        let is_sure = self.is_up() && self.life.retry.is_none();
+        is_sure.then(|| self.life.peer.map_or(Opened::Plain, extended))
     }
 
     pub(super) fn begin_opening(&mut self, shared: &mut Shared) {

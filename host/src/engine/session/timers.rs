@@ -34,8 +34,7 @@ impl Session {
         }
         self.advance_close(shared);
         if is_due(self.probe_deadline(&shared.settings)) {
-            self.ask(shared);
-            self.await_reply(shared);
+            self.probe(shared);
         }
         if let Some((_, pause)) = self.life.reminder.filter(|&(at, _)| at <= now) {
             let pause = shared.settings.max_timeout.min(2 * pause);
@@ -62,6 +61,16 @@ impl Session {
             self.idle_deadline(settings),
         ];
         timers.into_iter().flatten().min()
+    }
+
+    /// Returns whether the link can be probed.
+    pub fn probe(&mut self, shared: &mut Shared) -> bool {
+        let can_be = self.is_extended() && self.is_up();
+        if can_be {
+            self.ask(shared);
+            self.await_reply(shared);
+        }
+        can_be
     }
 
     /// Begins a phase that repeats a frame until it is answered.
