@@ -14,6 +14,8 @@ use crate::{Engine, Error};
 
 /// The bytes that may await a response: about what a link may have unacknowledged.
 const WINDOW_BYTES: usize = 128 * 1024;
+/// A target that is still answering a killed run is not silent. A window has fewer records than this.
+const MOST_LATE_RECORDS: usize = 512;
 const CHECK_FIRST: &str = "remedy: read the memory back before you try again";
 
 struct Exchange<'a> {
@@ -65,7 +67,7 @@ impl Exchange<'_> {
         mut take: impl FnMut(&Record) -> io::Result<()>,
     ) -> Result<(), MemoryError> {
         let (node, give_up) = (self.links.node, self.links.give_up());
-        let (mut deadline, mut death) = (None, None);
+        let (mut deadline, mut death, mut late) = (None, None, 0);
         loop {
             self.fill(&mut requests);
             if self.pending.is_empty() {
@@ -89,6 +91,8 @@ impl Exchange<'_> {
                 if self.pending.awaits(&record) {
                     self.heed(&record, &mut take)?;
                     deadline = None;
+                } else if self.pending.is_late(&record) && late < MOST_LATE_RECORDS {
+                    (deadline, late) = (None, late + 1);
                 }
             }
             death = news.death;

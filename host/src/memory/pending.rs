@@ -55,10 +55,13 @@ impl Pending {
 
     /// Whether a record responds to one of these.
     pub fn awaits(&self, record: &Record) -> bool {
-        matches!(record.kind, Kind::Answer | Kind::Data)
-            && ((record.tag.wrapping_sub(self.oldest_tag) & TAG_MASK) as usize)
-                < self.requests.len()
-            && (record.key as u16).wrapping_sub(self.incarnation) as i16 >= 0
+        let place = record.tag.wrapping_sub(self.oldest_tag) & TAG_MASK;
+        is_response(record) && !self.is_late(record) && (place as usize) < self.requests.len()
+    }
+
+    /// Whether it responds to a request from an earlier life of the link.
+    pub fn is_late(&self, record: &Record) -> bool {
+        is_response(record) && ((record.key as u16).wrapping_sub(self.incarnation) as i16) < 0
     }
 
     /// Takes a response that is awaited. Returns its status, or what the target did wrong.
@@ -100,4 +103,8 @@ impl Request {
             _ => Err("gave a response that does not fit its request"),
         }
     }
+}
+
+fn is_response(record: &Record) -> bool {
+    matches!(record.kind, Kind::Answer | Kind::Data)
 }

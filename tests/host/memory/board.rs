@@ -8,16 +8,16 @@ use crate::support::*;
 
 #[test]
 fn the_ecpix5_image_lends_its_ram_over_a_lossy_wire() {
-    let scratch = scratch_with(30_001);
-    let options = "--board ecpix5 --set memory.enabled=true --loss 3% --uart console --json";
+    let scratch = scratch_with(10_001);
+    let options = "--board ecpix5 --set memory.enabled=true --loss 5% --uart console --json";
     let server = serve(&scratch, options);
     let run = |line: &str| scratch.succeed(&on_wire(line));
-    run("write 0x1003 sent");
+    run("write 0xd003 sent");
 
     // This passes the region's end by one byte, and would cover some of the above.
-    scratch.write("long", vec![0; 0xE001]);
+    scratch.write("long", vec![0; 0x2001]);
     for line in [
-        "write 0x2000 long",
+        "write 0xe000 long",
         "read 0 8 --key 1",
         "atomic 64KiB add 1",
     ] {
@@ -25,12 +25,12 @@ fn the_ecpix5_image_lends_its_ram_over_a_lossy_wire() {
     }
 
     // The image is left with both links, and with responses that nobody awaits.
-    let mut killed = scratch.command(&on_wire("read 0 64KiB"));
+    let mut killed = scratch.command(&on_wire("read 0 24KiB"));
     let mut killed = killed.stdout(Stdio::piped()).spawn().unwrap();
     (killed.stdout.as_mut().unwrap().read_exact(&mut [0])).unwrap();
     killed.kill().unwrap();
     killed.wait().unwrap();
-    run("read 0x1003 30001 -o copy");
+    run("read 0xd003 10001 -o copy");
     assert_arrived(&scratch, "copy");
 
     scratch.write("word", 0x1_0000_0005_u64.to_le_bytes());
@@ -50,7 +50,7 @@ fn the_ecpix5_image_lends_its_ram_over_a_lossy_wire() {
         (-2_i64).to_le_bytes()
     );
 
-    let stats = json(&scratch.succeed("host stats --uart console --json"));
+    let stats = json(&scratch.succeed("host stats --uart console mem_refused --json"));
     assert!(stats["mem_refused"].as_u64() >= Some(3), "{stats}");
     assert!(json(&server.stop())["lost"].as_u64() > Some(0));
 }

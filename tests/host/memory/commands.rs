@@ -141,7 +141,7 @@ fn a_wrong_command_is_explained_and_sends_nothing() {
         ("read 0x1000000000000 1", 2, "an address of up to 48 bits"),
         ("read 0 0", 2, "from 1 byte to 2 GiB"),
         ("read 0 3GiB", 2, "from 1 byte to 2 GiB"),
-        ("read 0 4k", 2, "write KiB or MiB"),
+        ("read 0 4k", 2, "is ambiguous"),
         ("read 0 1 --key 0x100000000", 2, "a key of up to 32 bits"),
         ("atomic 0 add 1.5", 2, "write a whole number"),
         ("atomic 0 add 1 --size 2", 2, "possible values: 4, 8"),

@@ -1,6 +1,7 @@
 //! `RemoteMemory` against a target that keeps the rules, breaks them or fails.
 
 use std::io::{self, Read};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
@@ -165,6 +166,26 @@ fn only_a_response_with_the_tag_and_the_incarnation_is_heeded() {
     });
     let swap = |new| bed.memory().atomic(BASE, Change::new(Atomic::Swap, new));
     assert_eq!([5, 6, 7].map(|new| swap(new).unwrap()), [0, 5, 6]);
+}
+
+#[test]
+fn a_target_that_still_answers_an_earlier_run_is_not_silent() {
+    let (bed, (sender, withheld)) = (Bed::new(SOON), mpsc::channel());
+    (bed.target).twist(move |responses, _| sender.send(responses.remove(0)).unwrap());
+    thread::scope(|scope| {
+        let call = scope.spawn(|| bed.memory().write(BASE, &[1]));
+        let answer: Record = withheld.recv_timeout(PATIENCE).unwrap();
+        for lives_ago in [1, 1, 1, 1, 1, 0] {
+            thread::sleep(SOON / 4);
+            let key = (answer.key as u16).wrapping_sub(lives_ago).into();
+            let packet = codec::pack(&[Record {
+                key,
+                ..answer.clone()
+            }]);
+            bed.target.state().engine.send(RESPONSES, &packet).unwrap();
+        }
+        call.join().unwrap().unwrap();
+    });
 }
 
 #[test]

@@ -93,12 +93,15 @@ fn serve(listener: &UnixListener, state: &Weak<Mutex<State>>) {
         let (mut arrived, mut leaving) = (Batch::default(), Batch::default());
         client.take_if(|client| client.receive(&mut arrived).is_err());
         let (mut state, now) = (state.lock().unwrap(), start.elapsed());
-        let loss = state.loss;
+        let (loss, mut is_mute) = (state.loss, false);
         for frame in arrived.iter().filter(|_| fastrand::f64() >= loss) {
-            state.accept(now, frame);
+            is_mute |= state.accept(now, frame);
         }
         state.engine.transmit(now, |frame| leaving.push(frame));
-        client.iter_mut().for_each(|to| to.send(leaving.iter()));
+        client
+            .iter_mut()
+            .filter(|_| !is_mute)
+            .for_each(|to| to.send(leaving.iter()));
     }
 }
 
@@ -113,7 +116,9 @@ impl State {
         .collect()
     }
 
-    fn accept(&mut self, now: Duration, frame: &[u8]) {
+    /// Returns whether the links have died of it.
+    fn accept(&mut self, now: Duration, frame: &[u8]) -> bool {
+        let mut has_died = false;
         self.news();
         self.engine.accept(now, frame);
         for incoming in self.news() {
@@ -123,15 +128,16 @@ impl State {
                         self.respond(request, RECEIVER_LIFE.read(frame) as u32);
                     }
                 }
-                // One link takes the other with it, and the frame that says so is lost.
+                // One link takes the other with it, and the frames that say so are lost.
                 Incoming::Event(event) if event.kind == EventKind::Reset => {
                     self.engine.abort(REQUESTS);
                     self.engine.abort(RESPONSES);
-                    self.engine.transmit(now, |_| ());
+                    has_died = true;
                 }
                 Incoming::Event(_) => {}
             }
         }
+        has_died
     }
 
     fn respond(&mut self, request: Record, incarnation: u32) {
