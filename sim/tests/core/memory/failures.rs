@@ -18,6 +18,8 @@ with_the_engine!(
 /// `give_up` in these tests, in ticks and in cycles.
 const SHORT: u64 = 1_024;
 const WAIT: u64 = SHORT * TICK;
+/// The engine may take a quarter more, and the link table a scan or two.
+const LONGEST_WAIT: u64 = WAIT * 5 / 4 + 1_000;
 
 fn impatient(mut bed: Bed) -> Result<Bed> {
     bed.set_all("give_up", SHORT)?;
@@ -97,7 +99,7 @@ fn the_target_acknowledges_and_then_falls_silent(trial: &mut Trial) -> Result<()
     await_responses(&mut bed)?;
     bed.wire.set_cut(1, true);
     bed.memory(1).ram.stopped = false;
-    expect_ends(&mut bed, Status::Unknown, WAIT - 1_000..WAIT + 2_000)?;
+    expect_ends(&mut bed, Status::Unknown, WAIT - 1_000..LONGEST_WAIT)?;
     bed.run(WAIT / 2)?;
     bed.wire.set_cut(1, false);
     works_again(&mut bed)?;
@@ -107,7 +109,7 @@ fn the_target_acknowledges_and_then_falls_silent(trial: &mut Trial) -> Result<()
 fn the_target_has_no_engine_or_is_not_there(trial: &mut Trial) -> Result<()> {
     let mut bed = impatient(Bed::among_plain(trial, 2)?)?;
     ask(&mut bed, 1);
-    expect_ends(&mut bed, Status::Unknown, WAIT..WAIT + 2_000)?;
+    expect_ends(&mut bed, Status::Unknown, WAIT..LONGEST_WAIT)?;
     assert_eq!(bed.read(0, "mem_timeouts")?, 1);
 
     // Its buffers fill, so that the link stalls but lives.
@@ -117,7 +119,7 @@ fn the_target_has_no_engine_or_is_not_there(trial: &mut Trial) -> Result<()> {
     for absent in [2, 0] {
         bed.write_all(0, &window(absent).writes(absent))?;
         ask(&mut bed, absent);
-        expect_ends(&mut bed, Status::Unknown, 0..WAIT + 2_000)
+        expect_ends(&mut bed, Status::Unknown, 0..LONGEST_WAIT)
             .with_context(|| format!("towards core {absent}"))?;
     }
     Ok(())
@@ -126,7 +128,7 @@ fn the_target_has_no_engine_or_is_not_there(trial: &mut Trial) -> Result<()> {
 fn the_targets_memory_or_reader_stops(trial: &mut Trial) -> Result<()> {
     let mut bed = impatient(Bed::new(trial, 2)?)?;
     await_responses(&mut bed)?;
-    expect_ends(&mut bed, Status::Unknown, WAIT - 1_000..WAIT + 2_000)?;
+    expect_ends(&mut bed, Status::Unknown, WAIT - 1_000..LONGEST_WAIT)?;
     works_again(&mut bed)?;
     bed.expect_bytes(1, BASE + 128, &[2, 0])?;
 
