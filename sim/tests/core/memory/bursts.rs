@@ -195,12 +195,13 @@ fn the_first_window_that_has_an_address_counts(trial: &mut Trial) -> Result<()> 
 fn as_many_as_promised_are_under_way(trial: &mut Trial) -> Result<()> {
     let mut audit = Audit::new(trial, 2)?;
     let (promised, width) = (trial.config.memory_outstanding, audit.bed.width);
-    let room = (512 * width).max(8 * 1024);
+    let room = 12 * 1024;
     for (is_load, length, count) in [
         (false, 8, promised),
         (true, 8, promised),
         (true, 256, room / 256),
     ] {
+        let before = audit.bed.touches(1);
         let manager = &mut audit.bed.memory(0).manager;
         (manager.paces.b, manager.paces.r) = (Pace::Never, Pace::Never);
         for number in 0..count as u64 + 40 {
@@ -211,10 +212,10 @@ fn as_many_as_promised_are_under_way(trial: &mut Trial) -> Result<()> {
             }
         }
         audit.run(6_000)?;
-        let waiting = audit.bed.memory(0).manager.waiting();
+        let served = (audit.bed.touches(1) - before) as usize;
         assert!(
-            (1..=40).contains(&waiting),
-            "{waiting} of {count} + 40 bursts of {length} bytes wait"
+            (count - 2..count + 8).contains(&served),
+            "{served} bursts of {length} bytes were served, not {count}"
         );
         audit.bed.unpace(0);
         audit.finish_done()?;

@@ -11,8 +11,7 @@ with_the_engine!(
     the_targets_memory_or_reader_stops,
     the_death_of_either_link_ends_all_and_takes_the_other_link,
     a_failure_spares_other_peers,
-    links_that_await_are_probed_and_not_closed_as_idle,
-    a_link_that_awaits_is_not_evicted,
+    an_initiator_that_falls_silent_holds_its_target_up_once,
 );
 
 /// `give_up` in these tests, in ticks and in cycles.
@@ -76,7 +75,7 @@ pub fn expect_ends(bed: &mut Bed, status: Status, time: Range<u64>) -> Result<()
     Ok(())
 }
 
-fn works_again(bed: &mut Bed) -> Result<()> {
+pub fn works_again(bed: &mut Bed) -> Result<()> {
     bed.memory(1).ram.stopped = false;
     ask(bed, 1);
     expect_ends(bed, Status::Done, 0..WAIT).context("afterwards")
@@ -110,7 +109,7 @@ fn the_target_has_no_engine_or_is_not_there(trial: &mut Trial) -> Result<()> {
     let mut bed = impatient(Bed::among_plain(trial, 2)?)?;
     ask(&mut bed, 1);
     expect_ends(&mut bed, Status::Unknown, WAIT..LONGEST_WAIT)?;
-    assert_eq!(bed.read(0, "mem_timeouts")?, 1);
+    assert_eq!(bed.read(0, "mem_timeouts")?, 3, "one for each class");
 
     // Its buffers fill, so that the link stalls but lives.
     bed.nodes[1].readers[REQUESTS].pace = Pace::Never;
@@ -142,7 +141,7 @@ fn the_targets_memory_or_reader_stops(trial: &mut Trial) -> Result<()> {
     works_again(&mut bed)?;
     assert_eq!(
         (bed.read(0, "mem_timeouts")?, bed.arrivals(1)?),
-        (2, vec![])
+        (3 + 1, vec![])
     );
 
     // A transfer that makes progress may take longer than that.
@@ -205,76 +204,26 @@ fn a_failure_spares_other_peers(trial: &mut Trial) -> Result<()> {
     audit.finish()
 }
 
-fn ended_links(bed: &Bed, vc: usize) -> usize {
-    let events = bed.nodes[0].events.iter();
-    events
-        .filter(|it| (it.node, usize::from(it.vc)) == (2, vc) && it.kind != EventKind::Up)
-        .count()
-}
+/// It has asked for several times what the target's replay buffer holds.
+fn an_initiator_that_falls_silent_holds_its_target_up_once(trial: &mut Trial) -> Result<()> {
+    const LENGTH: u32 = 256 * 1024;
+    let mut bed = Bed::new(trial, 3)?;
+    bed.write(1, "give_up", SHORT as u32)?;
+    let bytes = bed.fill(1, BASE, 8);
+    bed.load(2, seen(1, 0), 8, Response::Okay)?;
+    bed.send(0, Command::read(at(1, 0), LOCAL, LENGTH));
+    bed.run(1_000)?;
+    bed.wire.set_cut(0, true);
+    bed.memory(2).manager.read(seen(1, 0), 8);
+    let reading = u64::from(LENGTH) / bed.width as u64;
+    bed.run_until("the other's load", LONGEST_WAIT + reading, |it| {
+        it.nodes[2].memory().is_idle()
+    })?;
+    assert_eq!(bed.memory(2).manager.loads[0].data, bytes);
 
-fn links_that_await_are_probed_and_not_closed_as_idle(trial: &mut Trial) -> Result<()> {
-    let mut bed = Bed::new(trial, 2)?;
-    let frames = bed.record();
-    await_responses(&mut bed)?;
-    frames.clear();
-    bed.run(4 * MAX_TIMEOUT * TICK)?;
-    for vc in [REQUESTS, RESPONSES] {
-        let is_probe = |frame: &&Frame| (frame.opcode, frame.rx_id) == (Opcode::OpenAck, 0);
-        assert!(
-            frames.of(1, vc).iter().filter(is_probe).count() >= 3,
-            "on VC {vc}"
-        );
-    }
-    bed.write(0, "idle_close", 40)?;
-    bed.run(2 * MAX_TIMEOUT * TICK)?;
-    assert_eq!(ended_links(&bed, REQUESTS), 0);
-
-    // The target awaits nothing, so it may close both. That is no death.
-    bed.write(1, "idle_close", 40)?;
-    bed.run(2 * MAX_TIMEOUT * TICK)?;
-    bed.memory(1).ram.stopped = false;
-    expect_ends(&mut bed, Status::Done, 0..WAIT)?;
-
-    bed.write(1, "idle_close", 0)?;
-    works_again(&mut bed)?;
-    let before = ended_links(&bed, REQUESTS);
-    bed.run(2 * MAX_TIMEOUT * TICK)?;
-    assert_eq!(ended_links(&bed, REQUESTS), before + 1);
-    Ok(())
-}
-
-/// Scripted peers open far more links with a core than its table holds, and let it close them.
-fn crowd(bed: &mut Bed, core: usize) -> Result<()> {
-    let node = core as u32 + 1;
-    for stranger in 100..160 {
-        let open = Frame::new(Opcode::Open, stranger, node, stranger as u8 % 3)
-            .tx(1)
-            .rx(1);
-        bed.inject(core, open.to_bytes(), false)?;
-        bed.run(20 * TICK)?;
-        while let Some(bytes) = bed.wire.strays.pop_front() {
-            if let Some(close) = Frame::parse(&bytes).filter(|it| it.opcode == Opcode::Close) {
-                let answer = Frame::new(Opcode::CloseAck, close.destination_node(), node, close.vc);
-                bed.inject(core, answer.rx(close.tx_id).to_bytes(), false)?;
-            }
-        }
-    }
-    ensure!(
-        bed.read(core, "links_evicted")? >= 6,
-        "core {core} evicted too few links"
-    );
-    Ok(())
-}
-
-fn a_link_that_awaits_is_not_evicted(trial: &mut Trial) -> Result<()> {
-    let mut bed = Bed::new(trial, 2)?;
-    for core in 0..2 {
-        await_responses(&mut bed)?;
-        crowd(&mut bed, core)?;
-        assert!(core == 1 || ended_links(&bed, REQUESTS) == 0);
-        bed.memory(1).ram.stopped = false;
-        expect_ends(&mut bed, Status::Done, 0..WAIT)
-            .with_context(|| format!("with a crowd at core {core}"))?;
-    }
-    Ok(())
+    bed.wire.set_cut(0, false);
+    bed.settle()?;
+    assert_eq!(bed.statuses(0), [Status::Unknown]);
+    bed.run(500)?;
+    works_again(&mut bed)
 }

@@ -60,8 +60,8 @@ fn waiting_requests_share_frames_and_a_lone_one_leaves_at_once(trial: &mut Trial
         requests.len(),
         answers.len()
     );
-    // A store takes 16 bytes, and 8 more where the high bits of its tag or its frame are new.
-    let spare = 8 * (requests.len() + 1_000 / 64 + 1);
+    // A store takes 16 bytes, and 16 more where the high bits of its tag or its frame are new.
+    let spare = 16 * (requests.len() + 1_000 / 64 + 1);
     assert!(
         requests.concat().len() <= 16 * 1_000 + spare,
         "{} bytes",

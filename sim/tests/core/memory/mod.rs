@@ -4,7 +4,7 @@
 macro_rules! with_the_engine {
     ($($name:ident),+ $(,)?) => {$(
         mod $name {
-            use crate::{memory::bed::with_engine, support::Trial};
+            use crate::{memory::layout::with_engine, support::Trial};
 
             #[test]
             fn w64() {
@@ -28,12 +28,15 @@ mod flow;
 mod forged;
 mod frames;
 mod late;
+mod layout;
+mod limits;
 mod numbers;
 mod order;
 mod protection;
 mod random;
 mod smoke;
 mod transfers;
+mod vigil;
 
 /// What every module here uses.
 mod prelude {
@@ -41,7 +44,8 @@ mod prelude {
     pub use ttpgen_spec::memory::*;
 
     pub use super::audit::{Audit, Deed};
-    pub use super::bed::*;
+    pub use super::bed::Bed;
     pub use super::frames::Frames;
+    pub use super::layout::*;
     pub use crate::support::*;
 }

@@ -86,7 +86,7 @@ impl Job {
         bed: &mut Bed,
         from: usize,
         burst: Burst,
-        mut used: impl Iterator<Item = u64>,
+        used: impl Iterator<Item = u64>,
     ) -> Vec<Status> {
         if burst.flaw(bed.width).is_some() {
             return vec![Status::Invalid];
@@ -97,6 +97,10 @@ impl Job {
         let Some(to) = (0..bed.nodes.len()).find(has_it) else {
             return vec![Status::Unmapped];
         };
+        let mut used = used.peekable();
+        if used.peek().is_none() {
+            return vec![Status::Done];
+        }
         let all = || burst.addresses().map(|address| remote(to, address));
         (self.to, self.span) = (Some(to), all().min().unwrap()..all().max().unwrap() + 1);
         if !is_lent(&self.span) {

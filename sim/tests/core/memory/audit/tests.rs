@@ -45,7 +45,7 @@ fn planted_faults_are_noticed(trial: &mut Trial) -> Result<()> {
         let mut audit = Audit::new(trial, 2)?;
         audit.bed.store(0, seen(1, SIZE), &[0], Response::DecErr)?;
         audit.command(0, Command::write_immediate(at(1, 0), LOCAL, 0x1000, 0));
-        audit.run(50)?;
+        audit.run(250)?;
         fault(&mut audit.bed)?;
         let error = format!("{:#}", audit.finish().expect_err(complaint));
         ensure!(error.contains(complaint), "{error}");

@@ -1,5 +1,6 @@
 //! Peers that write their own records. Each is a core without the engine, whose VCs have ports.
 
+mod broken;
 mod requests;
 mod responses;
 
@@ -12,7 +13,11 @@ fn collect(bed: &mut Bed, vc: usize) -> Result<Vec<Record>> {
     let mut quiet = 0;
     bed.run_until("quiet", PATIENCE, |network| {
         let is_quiet = network.wire.is_idle() && network.nodes.iter().all(|it| it.has_sent_all());
-        quiet = if is_quiet { quiet + 1 } else { 0 };
+        quiet = if is_quiet && network.nodes[0].memory().ram.is_idle() {
+            quiet + 1
+        } else {
+            0
+        };
         quiet > 150
     })?;
     let mut records = vec![];

@@ -1,6 +1,6 @@
 //! Core 1 makes up requests for core 0.
 
-use ttpgen_spec::memory::codec::{MAX_DATA_BYTES, MAX_READ_BYTES, pack};
+use ttpgen_spec::memory::codec::{MAX_READ_BYTES, pack};
 
 use super::*;
 
@@ -8,12 +8,9 @@ with_the_engine!(
     bytes_written_from_the_manual_are_served,
     more_silences_success_and_a_read_comes_in_pieces,
     a_record_that_breaks_a_rule_is_answered_and_touches_nothing,
-    a_bad_header_drops_the_rest_of_its_packet,
-    a_packet_may_end_anywhere,
-    mangled_requests_stay_inside_the_region,
 );
 
-fn request(kind: Kind, offset: u64, length: usize) -> Record {
+pub fn request(kind: Kind, offset: u64, length: usize) -> Record {
     let Remote { key, address, .. } = at(0, offset);
     let data = if kind.has_data() {
         vec![0x5A; length]
@@ -30,20 +27,20 @@ fn request(kind: Kind, offset: u64, length: usize) -> Record {
     }
 }
 
-fn full(record: Record) -> Record {
+pub fn full(record: Record) -> Record {
     Record {
         form: Form::Full,
         ..record
     }
 }
 
-fn ask(bed: &mut Bed, packet: Vec<u8>) -> Result<Vec<Record>> {
+pub fn ask(bed: &mut Bed, packet: Vec<u8>) -> Result<Vec<Record>> {
     bed.nodes[1].senders[REQUESTS].send(1, packet);
     collect(bed, RESPONSES)
 }
 
 /// The statuses of the responses, which must all be Answers.
-fn statuses(bed: &mut Bed, packet: Vec<u8>) -> Result<Vec<Status>> {
+pub fn statuses(bed: &mut Bed, packet: Vec<u8>) -> Result<Vec<Status>> {
     let responses = ask(bed, packet)?;
     ensure!(
         responses.iter().all(|it| it.kind == Kind::Answer),
@@ -95,7 +92,10 @@ fn more_silences_success_and_a_read_comes_in_pieces(trial: &mut Trial) -> Result
     let fields = Vec::from_iter(responses.iter().map(|it| (it.more, it.detail)));
     assert_eq!(
         fields,
-        [(true, Status::Refused.code()), (false, Status::Done.code())]
+        [
+            (true, Status::Refused.code()),
+            (false, Status::Refused.code())
+        ]
     );
 
     // A record may cross a page, if After says so.
@@ -158,6 +158,7 @@ fn a_record_that_breaks_a_rule_is_answered_and_touches_nothing(trial: &mut Trial
         reduce(1, 2, 8),
         reduce(0, 4, 3),
         reduce(0, 4, 12),
+        request(Kind::Message, 3, 8),
         request(Kind::Answer, 0, 1),
         request(Kind::Data, 0, 8),
     ];
@@ -233,125 +234,5 @@ fn a_record_that_breaks_a_rule_is_answered_and_touches_nothing(trial: &mut Trial
         [Status::Refused]
     );
     assert_eq!((bed.touches(0), bed.arrivals(0)?), (0, vec![]));
-    Ok(())
-}
-
-fn a_bad_header_drops_the_rest_of_its_packet(trial: &mut Trial) -> Result<()> {
-    let mut bed = Bed::among_plain(trial, 2)?;
-    let good = pack(&[request(Kind::Write, 0, 8)]);
-    let mut other_version = good.clone();
-    other_version[8] += 1;
-    let short = pack(&[Record {
-        form: Form::Short,
-        ..request(Kind::Write, 0, 8)
-    }]);
-    let long = pack(&[Record {
-        last: MAX_DATA_BYTES as u16,
-        ..request(Kind::Write, 0, 8)
-    }]);
-    let packets = [
-        (0, vec![&other_version, &good]),
-        (1, vec![&good, &other_version, &good]),
-        (0, vec![&short, &good]),
-        (1, vec![&good, &long, &good]),
-    ];
-    for (count, (served, parts)) in (1..).zip(packets) {
-        let (writes, packet) = (
-            bed.touches(0),
-            parts.into_iter().flatten().copied().collect(),
-        );
-        assert_eq!(
-            statuses(&mut bed, packet)?,
-            vec![Status::Done; served],
-            "packet {count}"
-        );
-        assert_eq!(bed.touches(0) - writes, served as u64);
-        assert_eq!(bed.read(0, "mem_bad_requests")?, count);
-    }
-    assert_eq!(statuses(&mut bed, good)?, [Status::Done]);
-    Ok(())
-}
-
-fn a_packet_may_end_anywhere(trial: &mut Trial) -> Result<()> {
-    let mut bed = Bed::among_plain(trial, 2)?;
-    let data = trial.bytes(34);
-    let packet = pack(&[full(request(Kind::Write, 3, 1).carrying(&data))]);
-    let start = Form::Full.bytes() + 3;
-    for length in 1..=packet.len() {
-        let mut expected = bed.fill(0, BASE, 64);
-        let found = statuses(&mut bed, packet[..length].to_vec())?;
-        let written = bed.memory(0).ram.bytes.read(BASE, 64);
-        // It may do without a word that is not whole.
-        let came = length.saturating_sub(start).min(data.len());
-        let whole = (length / 8 * 8).saturating_sub(start).min(came);
-        let count = if written[3..3 + came] == data[..came] {
-            came
-        } else {
-            whole
-        };
-        expected[3..3 + count].copy_from_slice(&data[..count]);
-        same_bytes(&format!("memory after {length} bytes"), &written, &expected)?;
-
-        let is_done = found == [Status::Done];
-        match length {
-            _ if length < Form::Full.bytes() => assert_eq!(found, []),
-            _ if length == packet.len() => assert!(is_done),
-            _ => assert!(
-                found == [Status::Malformed] || (is_done && count == data.len()),
-                "{length} bytes: {found:?}"
-            ),
-        }
-        assert_eq!(
-            bed.memory(0).commands.arrivals.drain(..).count(),
-            usize::from(is_done)
-        );
-    }
-    Ok(())
-}
-
-fn mangled_requests_stay_inside_the_region(trial: &mut Trial) -> Result<()> {
-    let mut bed = Bed::among_plain(trial, 2)?;
-    bed.write_all(
-        0,
-        &Region {
-            size: PAGE_BYTES,
-            ..region(0)
-        }
-        .writes(0),
-    )?;
-    bed.memory(0).ram.log = Some(vec![]);
-    let rng = &mut trial.rng;
-    for _ in 0..1_000 {
-        let record = |number: usize| {
-            let (offset, length) = (
-                [0, PAGE_BYTES - 40, PAGE_BYTES - 8][rng.usize(..3)],
-                [4, 8, 40][rng.usize(..3)],
-            );
-            let form = Form::ALL[rng.usize(if number == 0 { 2..4 } else { 0..4 })];
-            Record {
-                form,
-                ..request(Kind::ALL[rng.usize(2..8)], offset, length)
-            }
-        };
-        let packet = pack(&Vec::from_iter((0..3).map(record)));
-        bed.nodes[1].senders[REQUESTS].send(1, mangle(packet, rng));
-    }
-    // One that is too long comes in pieces.
-    let overlong = pack(&vec![request(Kind::Write, 0, 600); 4]);
-    ask(&mut bed, overlong)?;
-    let log = bed.memory(0).ram.log.take().unwrap();
-    assert!(log.len() > 500, "only {} bursts", log.len());
-    assert_eq!(
-        log.iter()
-            .find(|it| it.burst.address / PAGE_BYTES != BASE / PAGE_BYTES),
-        None
-    );
-
-    let bytes = bed.fill(0, BASE, 8);
-    assert_eq!(
-        ask(&mut bed, pack(&[request(Kind::Read, 0, 8)]))?[0].data,
-        bytes
-    );
-    assert!(bed.memory(0).ram.is_idle() && !bed.memory(0).messages.is_busy());
     Ok(())
 }
