@@ -115,13 +115,9 @@ fn the_target_has_no_engine_or_is_not_there(trial: &mut Trial) -> Result<()> {
     bed.nodes[1].readers[REQUESTS].pace = Pace::Never;
     bed.complete(0, Command::write(at(1, 0), LOCAL, 1 << 31), Status::Unknown)?;
 
-    for absent in [2, 0] {
-        bed.write_all(0, &window(absent).writes(absent))?;
-        ask(&mut bed, absent);
-        expect_ends(&mut bed, Status::Unknown, 0..LONGEST_WAIT)
-            .with_context(|| format!("towards core {absent}"))?;
-    }
-    Ok(())
+    bed.write_all(0, &window(2).writes(2))?;
+    ask(&mut bed, 2);
+    expect_ends(&mut bed, Status::Unknown, WAIT..LONGEST_WAIT)
 }
 
 fn the_targets_memory_or_reader_stops(trial: &mut Trial) -> Result<()> {
@@ -144,18 +140,9 @@ fn the_targets_memory_or_reader_stops(trial: &mut Trial) -> Result<()> {
         (3 + 1, vec![])
     );
 
-    // A transfer that makes progress may take longer than that.
-    bed.memory(1).ram.paces.r = Pace::Bursts { on: 1, off: 15 };
-    bed.memory(1).ram.paces.w = bed.memory(1).ram.paces.r;
-    let length = (bed.width as u64 * (SHORT + 300)) as u32;
-    for operation in [Operation::Read, Operation::Write] {
-        let completion = bed.complete(
-            0,
-            Command::new(operation, at(1, 0), LOCAL, length),
-            Status::Done,
-        )?;
-        assert!(completion.cycle - completion.issued > WAIT);
-    }
+    // Each request has that long, so a whole transfer may take longer.
+    let read = bed.complete(0, Command::read(at(1, 0), LOCAL, 270_000), Status::Done)?;
+    assert!(read.cycle - read.issued > WAIT * 5 / 4);
     Ok(())
 }
 

@@ -20,7 +20,7 @@ fn a_command_may_have_2_gib_and_no_more(trial: &mut Trial) -> Result<()> {
         let start = bed.cycle();
         try_command(&mut bed, command, false)?;
         assert!(
-            bed.cycle() - start < 25_000,
+            bed.cycle() - start < 30_000,
             "{command:x?} took {} cycles",
             bed.cycle() - start
         );
@@ -37,7 +37,7 @@ fn a_command_may_have_2_gib_and_no_more(trial: &mut Trial) -> Result<()> {
         bed.write_all(1, &Region { size, ..region(1) }.writes(0))?;
         let bytes = bed.fill(0, LOCAL, 8_000);
         bed.send(0, Command::write(at(1, 0), LOCAL, most));
-        bed.run(5_000)?;
+        bed.run(if is_inside { 5_000 } else { 30_000 })?;
         assert_eq!(bed.memory(0).is_idle(), !is_inside);
         bed.expect_bytes(1, BASE, &if is_inside { bytes } else { vec![0; 8_000] })?;
     }

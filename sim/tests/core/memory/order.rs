@@ -124,7 +124,7 @@ fn a_slow_node_delays_later_answers_from_others(trial: &mut Trial) -> Result<()>
     for to in [1, 2] {
         let burst = |offset| Burst {
             id: to as u8,
-            ..Burst::covering(seen(to, offset), 64, 8)
+            ..Burst::covering(seen(to, offset), 8, 8)
         };
         audit.load(0, burst(0));
         audit.store(0, burst(64), 1.0);

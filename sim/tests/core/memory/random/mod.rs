@@ -19,6 +19,8 @@ enum Weather {
 }
 
 const ROUND_CYCLES: u64 = 16_000;
+/// After a reset, this long goes on writing its regions and windows again.
+const RELOAD_CYCLES: u64 = 400;
 
 fn the_model_holds_through_any_mix_of_trouble(trial: &mut Trial) -> Result<()> {
     soak(trial, if trial.config.data_width == 64 { 3 } else { 2 }, 2)
@@ -116,6 +118,7 @@ fn round(trial: &mut Trial, audit: &mut Audit, weather: Weather) -> Result<()> {
             0..4 if weather == Weather::Resets && (is_late || rng.u8(..4) == 0) && resets < 2 => {
                 resets += 1;
                 audit.reset(core)?;
+                audit.run(RELOAD_CYCLES)?;
             }
             4 => audit.bed.nodes[core].post("link_close", link(peer, vc))?,
             5..11 => stall_at_random(audit.bed.memory(core), rng),
