@@ -3,10 +3,12 @@
 mod common;
 
 use std::fs;
+use std::path::Path;
 
 use common::Scratch;
+use ttpgen_fpga::Board;
 use ttpgen_spec::config::Sources;
-use ttpgen_spec::memory::{RIGHT_ATOMIC, RIGHT_READ, RIGHT_WRITE};
+use ttpgen_spec::memory::{RIGHT_ATOMIC, RIGHT_READ, RIGHT_WRITE, Region};
 
 const BOARDS: [&str; 3] = ["ecpix5", "colorlight-i9", "ecp5-evn"];
 
@@ -108,28 +110,31 @@ fn a_board_lends_all_its_ram_unless_regions_are_listed() {
     let scratch = Scratch::new();
     let file = scratch.succeed("boards ecpix5") + "[ram]\nsize = \"12 KiB\"\n";
     scratch.write("small.toml", file);
-    let regions = |arguments: &str| {
-        let sources = "--set memory.enabled=true --sources-only -o out";
-        scratch.succeed(&format!("build {sources} --board {arguments}"));
-        let file = Some(scratch.path("out/sources/ttp_board.toml"));
+    let regions = |board: &Path, settings: &[&str]| {
+        let settings = [&["memory.enabled=true"], settings].concat();
         let sources = Sources {
-            file,
+            settings: settings.into_iter().map(String::from).collect(),
             ..Sources::default()
         };
-        let regions = sources.resolve().unwrap().memory_regions;
-        Vec::from_iter(
-            regions
-                .iter()
-                .map(|it| (it.base, it.size, it.rights, it.key)),
-        )
+        let config = Board::find(board).unwrap().config(&sources).unwrap();
+        let fields = |it: &Region| (it.base, it.size, it.rights, it.key);
+        Vec::from_iter(config.memory_regions.iter().map(fields))
     };
-    let all = RIGHT_READ | RIGHT_WRITE | RIGHT_ATOMIC;
-    assert_eq!(regions("small.toml"), [(0, 12 << 10, all, 0)]);
-    assert_eq!(regions("ecp5-evn"), [(0, 64 << 10, all, 0)]);
-    assert_eq!(regions("ecpix5 --set memory.region=[]"), []);
-    assert_eq!(
-        regions("ecpix5 --set memory.region=[{base=4096,size=4096,rights='read',key=7}]"),
-        [(4096, 4096, RIGHT_READ, 7)]
+    let (small, all) = (
+        scratch.path("small.toml"),
+        RIGHT_READ | RIGHT_WRITE | RIGHT_ATOMIC,
+    );
+    assert_eq!(regions("ecpix5".as_ref(), &[]), [(0, 64 << 10, all, 0)]);
+    assert_eq!(regions(&small, &[]), [(0, 12 << 10, all, 0)]);
+    assert_eq!(regions(&small, &["memory.region=[]"]), []);
+    let own = "memory.region=[{base=4096,size=4096,rights='read',key=7}]";
+    assert_eq!(regions(&small, &[own]), [(4096, 4096, RIGHT_READ, 7)]);
+
+    scratch.succeed("build --board ecp5-evn --set memory.enabled=true --sources-only -o out");
+    let written = scratch.read("out/sources/ttp_board.toml");
+    assert!(
+        written.contains("size = \"64 KiB\", rights = \"read write atomic\""),
+        "{written}"
     );
 }
 
