@@ -24,6 +24,8 @@ pub struct MemoryEngine<const W: usize, const K: usize> {
     pub completions: CompletionsOut,
     pub messages: PacketsOut<W, K>,
     pub requests_out: Sent<W, K>,
+    /// With a packet's last beat: an operation on its peer has records still to come.
+    pub tied: Signal<Out, Bit>,
     pub requests_in: Received<W, K>,
     /// Our incarnation of the link that brought the packet on `requests_in`.
     pub life: Signal<In, Life>,
@@ -32,7 +34,7 @@ pub struct MemoryEngine<const W: usize, const K: usize> {
     /// These four are as the link table's `Vigil` has them.
     pub sighting: Signal<In, Sighting>,
     pub awaited: Signal<Out, Bit>,
-    pub beat: Signal<In, Bit>,
+    pub quarter: Signal<In, Bit>,
     pub overdue: Source<Node>,
     pub bus: Signal<In, Bus>,
     pub read_data: Signal<Out, Value>,
@@ -68,9 +70,10 @@ impl<const W: usize, const K: usize> Logic for MemoryEngine<W, K> {
         CommandsIn::link(&mut self.commands, &mut self.initiator.commands);
         Sent::<W, K>::link(&mut self.requests_out, &mut self.initiator.requests);
         Received::<W, K>::link(&mut self.responses_in, &mut self.initiator.responses);
+        self.tied.next = self.initiator.tied.val();
         self.initiator.sighting.next = self.sighting.val();
         self.awaited.next = self.initiator.awaited.val();
-        self.initiator.beat.next = self.beat.val();
+        self.initiator.quarter.next = self.quarter.val();
         Source::<Node>::link(&mut self.overdue, &mut self.initiator.overdue);
 
         Received::<W, K>::link(&mut self.requests_in, &mut self.target.requests);

@@ -86,6 +86,8 @@ pub struct Parcel {
     pub more: Bit,
     /// It is not the first record of its packet.
     pub follows: Bit,
+    /// After it, an operation on its peer has records still to come.
+    pub tied: Bit,
     pub tag: Tag,
     pub address: Place,
     pub last: Last,

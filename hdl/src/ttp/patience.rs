@@ -5,7 +5,7 @@ use crate::prelude::*;
 
 const QUARTERS: u64 = 4;
 
-/// Beats once in each quarter of `give_up`. Reset starts a quarter.
+/// Marks the end of each quarter of `give_up`. Reset starts a quarter.
 #[derive(Module, Default)]
 pub struct Metronome {
     pub clock: Signal<In, Domain>,
@@ -13,7 +13,7 @@ pub struct Metronome {
     pub give_up: Signal<In, Time>,
     /// No link could be up yet, so time does not count.
     pub wary: Signal<In, Bit>,
-    pub beat: Signal<Out, Bit>,
+    pub quarter: Signal<Out, Bit>,
     since: Reg<Time>,
     elapsed: Reg<Time>,
     due: Reg<Bit>,
@@ -24,7 +24,7 @@ impl Logic for Metronome {
     fn update(&mut self) {
         dff_setup!(self, clock, since);
         clock!(self, clock, elapsed, due);
-        self.beat.next = self.due.q.val();
+        self.quarter.next = self.due.q.val();
         self.elapsed.d.next = self.now.val() - self.since.q.val();
         self.due.d.next = self.elapsed.q.val() > self.give_up.val() >> 2 && !self.due.q.val();
         if self.due.q.val() || self.wary.val() {
@@ -38,21 +38,24 @@ impl Logic for Metronome {
 #[derive(Module, Default)]
 pub struct Patience {
     pub clock: Signal<In, Domain>,
-    pub beat: Signal<In, Bit>,
+    pub quarter: Signal<In, Bit>,
     pub waiting: Signal<In, Bit>,
+    /// It was awaited at the last quarter's end too.
+    pub tried: Signal<Out, Bit>,
     pub spent: Signal<Out, Bit>,
-    beats: Reg<Bits<3>>,
+    quarters: Reg<Bits<3>>,
 }
 
 impl Logic for Patience {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, beats);
-        self.spent.next = self.beats.q.val() > QUARTERS;
+        dff_setup!(self, clock, quarters);
+        self.tried.next = self.quarters.q.val().any();
+        self.spent.next = self.quarters.q.val() > QUARTERS;
         if !self.waiting.val() {
-            self.beats.d.next = 0.into();
-        } else if self.beat.val() && !self.spent.val() {
-            self.beats.d.next = self.beats.q.val() + 1;
+            self.quarters.d.next = 0.into();
+        } else if self.quarter.val() && !self.spent.val() {
+            self.quarters.d.next = self.quarters.q.val() + 1;
         }
     }
 }

@@ -166,6 +166,7 @@ impl Sizes {
             ("pinned", only(self.paced)),
             ("incarnation", only(self.watched)),
             ("watched", only(self.watched)),
+            ("tied", only(self.watched)),
             ("ticket", ticketed),
             ("tickets", ticketed),
             ("early", ticketed),

@@ -139,6 +139,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
 
         Source::<Flit<W, K>>::link(&mut self.layer.flits, &mut self.tx.flits);
         self.lull.next = self.tx.lull.val();
+        self.tx.tied.next = 0.into();
         self.tx.identity.next = self.identity.val();
         self.tx.mac_down.next = self.layer.down.val();
         self.tx.placement.next = self.links.placement.val();
@@ -191,6 +192,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
             for vc in self._request_vc..self._request_vc + 1 {
                 Sent::<W, K>::join(&mut self.memory[only].requests_out, &mut self.tx.port[vc]);
                 Received::<W, K>::join(&mut self.memory[only].requests_in, &mut self.rx.port[vc]);
+                self.tx.tied.next = bits::<4>(0).replace_bit(vc, self.memory[only].tied.val());
                 self.memory[only].life.next = self.rx.incarnation[vc].val();
             }
             for vc in self._response_vc..self._response_vc + 1 {
@@ -206,7 +208,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
             self.links.memory.stalled.next = self.stalled.val();
             self.memory[only].sighting.next = self.links.memory.sighting.val();
             self.links.memory.awaited.next = self.memory[only].awaited.val();
-            self.memory[only].beat.next = self.links.memory.beat.val();
+            self.memory[only].quarter.next = self.links.memory.quarter.val();
             Source::<Node>::join(
                 &mut self.memory[only].overdue,
                 &mut self.links.memory.overdue,

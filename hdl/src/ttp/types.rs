@@ -132,6 +132,7 @@ pub struct Request {
     pub cell: Cell,
     pub last_byte: LastByte,
     pub more: Bit,
+    pub tied: Bit,
     pub spoiled: Bit,
     pub trailing: Bit,
 }
@@ -186,6 +187,8 @@ pub struct Append {
     pub cell: Cell,
     pub last_byte: LastByte,
     pub more: Bit,
+    /// Its packet and a later one belong together, so the link must not close between them.
+    pub tied: Bit,
     /// The piece ends a malformed packet.
     pub spoiled: Bit,
     /// An earlier piece of its lane is still on its way.

@@ -11,7 +11,7 @@ const SUM: u64 = Reduction::Sum.code() as u64;
 const MIN: u64 = Reduction::Min.code() as u64;
 const INT32: u64 = Element::Int32.code() as u64;
 const BF16: u64 = Element::Bf16.code() as u64;
-/// The beats that may be beats: more than the latency, so that one can enter in every cycle.
+/// The beats that may be inside: more than the latency, so that one can enter in every cycle.
 const CAPACITY: usize = 16;
 
 /// Combines a peer's numbers with those in memory, a beat in every cycle.

@@ -1,4 +1,4 @@
-use super::ledger::{Claim, Index, Query, Verdict};
+use super::ledger::{Claim, Index, Query, Serial, Verdict};
 use super::{BOOKS, COMMANDS, LOADS};
 use crate::build::several;
 use crate::memory::local::{Depositor, Writes};
@@ -17,16 +17,19 @@ struct Finding {
     found: Bit,
     /// Its place in what was asked for.
     offset: Bits<16>,
-    /// It is the first piece, or goes on from the last.
-    in_turn: Bit,
+    /// It starts where its read does, and where the peer's last piece ended.
+    opens: Bit,
+    goes_on: Bit,
     status: Status,
     landing: Place,
 }
 
-/// Where the next piece from a peer must start, if it has the same tag.
+/// A peer's last response to a ledger.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 struct Progress {
-    index: Index,
+    serial: Serial,
+    more: Bit,
+    /// Where the next piece must start.
     address: Bits<16>,
 }
 
@@ -60,6 +63,7 @@ pub struct Collector<const W: usize, const K: usize> {
     pub query: Vec<Signal<Out, Query>>,
     pub found: Vec<Signal<In, Bit>>,
     pub claimed: Vec<Signal<In, Claim>>,
+    pub owing: Vec<Signal<In, Bits<PEERS>>>,
     pub verdict: Vec<Signal<Out, Verdict>>,
     pub result: Signal<Out, Catch>,
     /// An extent's `mark` says that it is the first of its operation.
@@ -76,7 +80,16 @@ pub struct Collector<const W: usize, const K: usize> {
     placing: Reg<Finding>,
     judged: Stage<Parcel>,
     judgement: Reg<Finding>,
+    /// A row for each ledger and peer, and whether it has been written since the peer last owed nothing.
     progress: AsyncRam<Progress>,
+    heard: Reg<Bits<64>>,
+    /// The row of the response that is judged. Here `serial` is how far the row's is ahead of its own.
+    row: Reg<Bits<6>>,
+    has_previous: Reg<Bit>,
+    previous: Reg<Progress>,
+    continues: Signal<Local, Bit>,
+    awaited: Signal<Local, Bit>,
+    kept: Signal<Local, Bits<64>>,
     depositor: Depositor<W, K, Response>,
     resting: Reg<Bit>,
     /// The response that is being placed, judged and landed.
@@ -94,6 +107,7 @@ impl<const W: usize, const K: usize> Collector<W, K> {
             query: several(BOOKS, |_| Signal::default()),
             found: several(BOOKS, |_| Signal::default()),
             claimed: several(BOOKS, |_| Signal::default()),
+            owing: several(BOOKS, |_| Signal::default()),
             verdict: several(BOOKS, |_| Signal::default()),
             asked: Stage::new(),
             matched: Stage::new(),
@@ -103,7 +117,9 @@ impl<const W: usize, const K: usize> Collector<W, K> {
             placing: Reg::no_reset(),
             judged: Stage::new(),
             judgement: Reg::no_reset(),
-            progress: AsyncRam::new(2 * PEERS),
+            progress: AsyncRam::new(BOOKS * PEERS),
+            heard: Reg::default().narrow(BOOKS * PEERS),
+            previous: Reg::no_reset(),
             depositor: Depositor::new(Grain::Bytes),
             ..Self::default()
         }
@@ -125,6 +141,7 @@ impl<const W: usize, const K: usize> Logic for Collector<W, K> {
         clock!(
             self, clock, asked, matched, placed, judged, progress, depositor, resting
         );
+        dff_setup!(self, clock, heard, row, has_previous, previous);
         Sink::<Parcel>::link(&mut self.parcels, &mut self.asked.sink);
         Source::<Parcel>::join(&mut self.asked.source, &mut self.matched.sink);
         Source::<Parcel>::join(&mut self.matched.source, &mut self.placed.sink);
@@ -150,27 +167,43 @@ impl<const W: usize, const K: usize> Logic for Collector<W, K> {
         comment!("Find its place. Pieces can go missing with a link that was never seen here.");
         self.arriving.next = self.matched.source.data.val();
         self.progress.read_address.next = bit_cast::<20, 4>(self.claim.q.val().peer)
-            .replace_bit(4, self.arriving.val().tag.get_bit(29));
+            | (bit_cast::<20, 2>(self.arriving.val().tag.get_bits::<2>(28)) << 4);
         if self.placed.loads.val() {
             self.placed_claim.d.next = self.claim.q.val();
             self.placing.d.next.found = self.was_found.q.val();
             self.placing.d.next.offset =
                 self.arriving.val().address.get_bits::<16>(0) - self.claim.q.val().remote;
-            self.placing.d.next.in_turn = self.arriving.val().address.get_bits::<16>(0)
-                == self.claim.q.val().remote
-                || (self.progress.read_data.val().index
-                    == self.arriving.val().tag.get_bits::<11>(0)
-                    && self.progress.read_data.val().address
-                        == self.arriving.val().address.get_bits::<16>(0)
-                    && !self.arriving.val().address.get_bits::<3>(0).any());
+            self.placing.d.next.opens =
+                self.arriving.val().address.get_bits::<16>(0) == self.claim.q.val().remote;
+            self.placing.d.next.goes_on = self.progress.read_data.val().address
+                == self.arriving.val().address.get_bits::<16>(0)
+                && !self.arriving.val().address.get_bits::<3>(0).any();
+            self.row.d.next = self.progress.read_address.val().get_bits::<6>(0);
+            self.has_previous.d.next = self
+                .heard
+                .q
+                .val()
+                .get_bit(self.progress.read_address.val().get_bits::<6>(0).index());
+            self.previous.d.next = self.progress.read_data.val();
+            self.previous.d.next.serial =
+                self.progress.read_data.val().serial - self.arriving.val().tag.get_bits::<28>(0);
         }
 
         comment!("Judge it.");
         self.pending.next = self.placed.source.data.val();
         self.reach.next = bit_cast::<17, 16>(self.placing.q.val().offset)
             + bit_cast::<17, 16>(self.pending.val().last);
+        self.continues.next = self.has_previous.q.val()
+            && self.previous.q.val().more
+            && !self.previous.q.val().serial.any();
+        comment!("A peer answers in order, so a response at or before its last is a repeat.");
+        self.awaited.next = self.placing.q.val().found
+            && (self.continues.val()
+                || !self.has_previous.q.val()
+                || (self.previous.q.val().serial >> 11).any());
         if self.judged.loads.val() {
             self.judgement.d.next = self.placing.q.val();
+            self.judgement.d.next.found = self.awaited.val();
             self.judgement.d.next.landing =
                 self.placed_claim.q.val().landing + bit_cast::<48, 16>(self.placing.q.val().offset);
             self.judgement.d.next.status = Status::Malformed;
@@ -182,7 +215,9 @@ impl<const W: usize, const K: usize> Logic for Collector<W, K> {
                         self.pending.val().detail.get_bits::<3>(0).into();
                 }
             } else if self.pending.val().kind == Kind::Data && self.placed_claim.q.val().reads {
-                if !self.placing.q.val().in_turn {
+                if !(self.placing.q.val().opens
+                    || (self.placing.q.val().goes_on && self.continues.val()))
+                {
                     self.judgement.d.next.status = Status::Unknown;
                 } else if self.reach.val() == bit_cast::<17, 15>(self.placed_claim.q.val().last)
                     || (self.pending.val().more
@@ -192,13 +227,20 @@ impl<const W: usize, const K: usize> Logic for Collector<W, K> {
                 }
             }
         }
-        self.progress.write.next = self.judged.loads.val()
-            && self.placing.q.val().found
-            && self.placed_claim.q.val().reads
-            && self.pending.val().more;
-        self.progress.write_address.next = bit_cast::<20, 4>(self.placed_claim.q.val().peer)
-            .replace_bit(4, self.pending.val().tag.get_bit(29));
-        self.progress.write_data.next.index = self.pending.val().tag.get_bits::<11>(0);
+        self.progress.write.next = self.judged.loads.val() && self.awaited.val();
+        self.progress.write_address.next = bit_cast::<20, 6>(self.row.q.val());
+        self.kept.next = 0.into();
+        for book in 0..BOOKS {
+            self.kept.next = self.kept.val()
+                | (bit_cast::<64, PEERS>(self.owing[book].val()) << (book * PEERS) as u64);
+        }
+        self.heard.d.next = self.heard.q.val() & self.kept.val();
+        if self.progress.write.val() {
+            self.heard.d.next =
+                (self.heard.q.val() | (bits::<64>(1) << self.row.q.val())) & self.kept.val();
+        }
+        self.progress.write_data.next.serial = self.pending.val().tag.get_bits::<28>(0);
+        self.progress.write_data.next.more = self.pending.val().more;
         self.progress.write_data.next.address =
             self.pending.val().address.get_bits::<16>(0) + self.pending.val().last + 1;
 

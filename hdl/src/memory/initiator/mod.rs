@@ -38,13 +38,15 @@ pub struct Initiator<const W: usize, const K: usize> {
     pub commands: CommandsIn,
     pub completions: Source<Completion>,
     pub requests: Sent<W, K>,
+    /// With a packet's last beat: an operation on its peer has records still to come.
+    pub tied: Signal<Out, Bit>,
     pub responses: Received<W, K>,
     pub reads: Reads<W>,
     pub writes: Writes<W, K>,
     /// These four are as in `LedgerPort`.
     pub sighting: Signal<In, Sighting>,
     pub awaited: Signal<Out, Bit>,
-    pub beat: Signal<In, Bit>,
+    pub quarter: Signal<In, Bit>,
     pub overdue: Source<Node>,
     pub counts: Signal<Out, MemoryCounts>,
     loads: Loads<W, K>,
@@ -127,9 +129,10 @@ impl<const W: usize, const K: usize> Logic for Initiator<W, K> {
         Writes::<W, K>::link(&mut self.writes, &mut self.exchange.command_writes);
         Sent::<W, K>::link(&mut self.requests, &mut self.exchange.requests);
         Received::<W, K>::link(&mut self.responses, &mut self.exchange.responses);
+        self.tied.next = self.exchange.tied.val();
         self.exchange.sighting.next = self.sighting.val();
         self.awaited.next = self.exchange.awaited.val();
-        self.exchange.beat.next = self.beat.val();
+        self.exchange.quarter.next = self.quarter.val();
         Source::<Node>::link(&mut self.overdue, &mut self.exchange.overdue);
 
         self.counts.next = self.exchange.counts.val();

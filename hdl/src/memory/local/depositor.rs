@@ -23,7 +23,7 @@ pub struct Job {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
-struct Landing {
+struct Start {
     lane: LaneIndex,
     dropped: Bit,
 }
@@ -50,8 +50,8 @@ pub struct Depositor<const W: usize, const K: usize, T: Synth> {
     entrance: Stage<Job>,
     entrance_item: Reg<T>,
     current_route: Reg<Bits<6>>,
-    landings: Queue<Landing>,
-    unlanded: Gauge,
+    starts: Queue<Start>,
+    unplaced: Gauge,
     /// The next span is not its record's first.
     midway: Reg<Bit>,
     aligner: Aligner<W, K>,
@@ -71,8 +71,8 @@ impl<const W: usize, const K: usize, T: Clip> Depositor<W, K, T> {
         Self {
             entrance: Stage::new(),
             entrance_item: Reg::no_reset(),
-            landings: Queue::new(JOBS, |landings| landings.fit(&widths)),
-            unlanded: Gauge::new(JOBS),
+            starts: Queue::new(JOBS, |starts| starts.fit(&widths)),
+            unplaced: Gauge::new(JOBS),
             aligner: Aligner::new(grain, false),
             items: Fifo::new(JOBS, 0, &Widths::default()),
             needs: Queue::new(JOBS, |needs| needs),
@@ -89,7 +89,7 @@ impl<const W: usize, const K: usize, T: Synth> Logic for Depositor<W, K, T> {
     fn update(&mut self) {
         dff_setup!(self, clock, entrance_item, current_route, midway);
         clock!(
-            self, clock, landings, unlanded, aligner, items, needs, results
+            self, clock, starts, unplaced, aligner, items, needs, results
         );
         clock!(self, clock, entrance, unfinished, unwritten);
         self.route.next = self.current_route.q.val();
@@ -100,7 +100,7 @@ impl<const W: usize, const K: usize, T: Synth> Logic for Depositor<W, K, T> {
         }
 
         self.open.next = !self.unfinished.full.val()
-            && !self.unlanded.full.val()
+            && !self.unplaced.full.val()
             && (!self.entrance.source.data.val().writes
                 || self.entrance.source.data.val().route == self.route.val());
         if self.entrance.source.valid.val()
@@ -120,10 +120,10 @@ impl<const W: usize, const K: usize, T: Synth> Logic for Depositor<W, K, T> {
         self.takes.next = self.entrance.source.valid.val() && self.entrance.source.ready.val();
         self.unfinished.up.next = self.takes.val();
         self.unwritten.up.next = self.takes.val() && self.entrance.source.data.val().writes;
-        self.unlanded.up.next = self.takes.val() && self.entrance.source.data.val().laden;
-        self.landings.push.next = self.unlanded.up.val();
-        self.landings.item.next.lane = self.entrance.source.data.val().address.get_bits::<6>(0);
-        self.landings.item.next.dropped = !self.entrance.source.data.val().writes;
+        self.unplaced.up.next = self.takes.val() && self.entrance.source.data.val().laden;
+        self.starts.push.next = self.unplaced.up.val();
+        self.starts.item.next.lane = self.entrance.source.data.val().address.get_bits::<6>(0);
+        self.starts.item.next.dropped = !self.entrance.source.data.val().writes;
         self.items.push.next = self.takes.val();
         self.items.item.next = self.entrance_item.q.val();
         self.items.commit.next = true;
@@ -133,18 +133,18 @@ impl<const W: usize, const K: usize, T: Synth> Logic for Depositor<W, K, T> {
 
         self.aligner.spans.data.next = self.spans.data.val();
         if !self.midway.q.val() {
-            self.aligner.spans.data.next.skip = self.landings.source.data.val().lane;
+            self.aligner.spans.data.next.skip = self.starts.source.data.val().lane;
         }
         self.aligner.spans.valid.next = self.spans.valid.val()
-            && self.landings.source.valid.val()
-            && !self.landings.source.data.val().dropped;
-        self.spans.ready.next = self.landings.source.valid.val() && self.aligner.spans.ready.val();
-        self.unlanded.down.next = false;
+            && self.starts.source.valid.val()
+            && !self.starts.source.data.val().dropped;
+        self.spans.ready.next = self.starts.source.valid.val() && self.aligner.spans.ready.val();
+        self.unplaced.down.next = false;
         if self.spans.valid.val() && self.spans.ready.val() {
             self.midway.d.next = !self.spans.data.val().last;
-            self.unlanded.down.next = self.spans.data.val().last;
+            self.unplaced.down.next = self.spans.data.val().last;
         }
-        self.landings.source.ready.next = self.unlanded.down.val();
+        self.starts.source.ready.next = self.unplaced.down.val();
         Source::<Chunk<W, K>>::link(&mut self.writes.chunks, &mut self.aligner.chunks);
 
         self.results.push.next = self.writes.stored.val().valid;

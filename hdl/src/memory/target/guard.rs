@@ -103,9 +103,10 @@ impl Logic for Guard {
                 Kind::Message | Kind::Notice => {
                     self.demand.d.next.rights = MESSAGE.into();
                     self.demand.d.next.nowhere = true;
-                    self.demand.d.next.well_formed = self.request.val().full;
-                    if self.request.val().laden {
-                        self.demand.d.next.well_formed = !self.rules.address.val().any();
+                    self.demand.d.next.well_formed =
+                        !self.request.val().laden || !self.rules.address.val().any();
+                    if !self.request.val().laden && !self.request.val().full {
+                        self.demand.d.next.rights = 0.into();
                     }
                 }
             }

@@ -53,7 +53,13 @@ pub struct Target<const W: usize, const K: usize> {
 
 impl<const W: usize, const K: usize> Target<W, K> {
     pub fn new(config: &Config) -> Self {
-        let checked = Widths::from([("before", 0), ("after", 0), ("lane", 0), ("last", 10)]);
+        let checked = Widths::from([
+            ("before", 0),
+            ("after", 0),
+            ("lane", 0),
+            ("tied", 0),
+            ("last", 10),
+        ]);
         Self {
             regions: several(config.memory_max_regions, |_| Signal::default()),
             parser: Parser::new(),

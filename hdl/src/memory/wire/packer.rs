@@ -41,6 +41,8 @@ pub struct Packer<const W: usize, const K: usize> {
     pub beats: Sink<Bits<W>>,
     pub tag: Signal<Out, Tag>,
     pub packets: Sent<W, K>,
+    /// With a packet's last beat: that of its last parcel.
+    pub tied: Signal<Out, Bit>,
     waiting: Reg<Parcel>,
     traits: Reg<Traits>,
     has_waiting: Reg<Bit>,
@@ -65,6 +67,7 @@ pub struct Packer<const W: usize, const K: usize> {
     length: HeaderLength,
     aligner: Aligner<W, K>,
     nodes: Queue<Node>,
+    ties: Queue<Bit>,
     joins: Signal<Local, Bit>,
 
     /// It is known whether the packet goes on after it.
@@ -81,6 +84,7 @@ impl<const W: usize, const K: usize> Packer<W, K> {
             first: Reg::no_reset().narrow(clog2(K)),
             aligner: Aligner::new(grain, true),
             nodes: Queue::new(PACKETS_UNDER_WAY, |nodes| nodes),
+            ties: Queue::new(PACKETS_UNDER_WAY, |ties| ties),
             packet_words: constant(max_payload / WORD_BYTES),
 
             ..Self::default()
@@ -94,7 +98,7 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
         dff_setup!(self, clock, waiting, traits, has_waiting, current, form);
         dff_setup!(self, clock, has_current, leads, size, room, word, in_data);
         dff_setup!(self, clock, closing, dropping, reach, first, skip);
-        clock!(self, clock, fresh, aligner, nodes);
+        clock!(self, clock, fresh, aligner, nodes, ties);
 
         self.parcels.ready.next = !self.has_waiting.q.val();
         if self.parcels.valid.val() && self.parcels.ready.val() {
@@ -245,5 +249,10 @@ impl<const W: usize, const K: usize> Logic for Packer<W, K> {
         self.aligner.chunks.ready.next = self.packets.tready.val();
         self.nodes.source.ready.next =
             self.packets.tvalid.val() && self.packets.tready.val() && self.packets.tlast.val();
+        self.ties.push.next =
+            self.steps.val() && self.aligner.spans.data.val().last && !self.dropping.q.val();
+        self.ties.item.next = self.current.q.val().tied;
+        self.ties.source.ready.next = self.nodes.source.ready.val();
+        self.tied.next = self.ties.source.data.val();
     }
 }

@@ -190,6 +190,7 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
                     self.parcel.d.next.status = Status::Done;
                     self.parcel.d.next.laden = self.laden.val();
                     self.parcel.d.next.lane = 0.into();
+                    self.parcel.d.next.tied = false;
                     self.parcel.d.next.more = self.header.val().more.any();
                     self.parcel.d.next.detail = self.header.val().detail;
                     self.parcel.d.next.full = self.form.d.val() == Form::Full;

@@ -39,6 +39,8 @@ pub struct Compare {
     gain: Signal<Local, Id>,
     gain_small: Signal<Local, Bit>,
     names_our_life: Signal<Local, Bit>,
+    /// The next piece belongs with the newest.
+    midway: Signal<Local, Bit>,
     drained: Signal<Local, Bit>,
     has_credit: Signal<Local, Bit>,
     elapsed: Signal<Local, ShortTime>,
@@ -109,21 +111,21 @@ impl Logic for Compare {
                 && self.outbound.val().sent.any()
                 && !self.session.val().extended);
 
+        self.midway.next = self.outbound.val().partial || self.outbound.val().tied;
         comment!(
             "A life ends between packets: once it is closing, it admits only the rest of one."
         );
         self.drained.next = !self.outbound.val().queued.any()
-            && (self.outbound.val().total.any() || !self.outbound.val().partial);
+            && (self.outbound.val().total.any() || !self.midway.val());
         self.facts.next.drained = self.drained.val();
         self.facts.next.admitting = false;
         if self.outbound.val().total == self.outbound.val().queued
             && !self.outbound.val().discarding
         {
             if self.state.val() == State::Open || self.session.val().early {
-                self.facts.next.admitting =
-                    self.outbound.val().partial || !self.session.val().close_wanted;
+                self.facts.next.admitting = self.midway.val() || !self.session.val().close_wanted;
             } else if self.state.val() == State::CloseRecd {
-                self.facts.next.admitting = self.outbound.val().partial;
+                self.facts.next.admitting = self.midway.val();
             }
         }
         comment!(

@@ -63,6 +63,7 @@ impl Logic for Dispatcher {
         self.source.data.next.cell = self.appends.data.val().cell;
         self.source.data.next.last_byte = self.appends.data.val().last_byte;
         self.source.data.next.more = self.appends.data.val().more;
+        self.source.data.next.tied = self.appends.data.val().tied;
         self.source.data.next.spoiled = self.appends.data.val().spoiled;
 
         self.source.valid.next = self.open.val();

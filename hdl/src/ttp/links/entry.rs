@@ -74,6 +74,8 @@ pub struct Outbound {
     pub cursor: Count,
     /// The newest cell does not end its packet.
     pub partial: Bit,
+    /// As in that cell's `Append`.
+    pub tied: Bit,
     /// The rest of a packet whose link died is still to come.
     pub discarding: Bit,
     /// The link is in the queue for a turn.

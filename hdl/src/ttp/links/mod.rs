@@ -148,6 +148,7 @@ impl Logic for Links {
         self.placement.next = self.directory.placement.val();
 
         Source::<Request>::join(&mut self.directory.source, &mut self.entries.requests);
+        self.entries.found_slot.next = self.directory.found_slot.val();
         self.entries.arrival.next = self.arrival.val();
         self.arrival_taken.next = self.directory.source.valid.val()
             && self.entries.requests.ready.val()

@@ -35,6 +35,8 @@ pub struct Table {
     pub allowed: Signal<In, VcSet>,
     pub at_rest: Signal<In, VcSet>,
     pub requests: Sink<Request>,
+    /// As `Directory` gives it.
+    pub found_slot: Signal<In, Slot>,
     /// Goes with a request whose cause is a frame.
     pub arrival: Signal<In, Frame>,
     pub request: Signal<Out, Request>,
@@ -109,7 +111,7 @@ impl Logic for Table {
         comment!("Read.");
         self.clash.next = self.requests.data.val().found
             && self.comparing.q.val().found
-            && self.comparing.q.val().slot == self.requests.data.val().slot;
+            && self.comparing.q.val().slot == self.found_slot.val();
         self.requests.ready.next = !self.clash.val();
         self.comparing.d.next = self.requests.data.val();
         self.comparing.d.next.found =
@@ -127,7 +129,7 @@ impl Logic for Table {
         self.stored.d.next = self.requests.data.val().found;
         self.forwarded.d.next = self.requests.data.val().found
             && self.updating.q.val().found
-            && self.updating.q.val().slot == self.requests.data.val().slot;
+            && self.updating.q.val().slot == self.found_slot.val();
         self.access.next.read_slot = self.requests.data.val().slot;
         self.access.next.stored = self.stored.q.val();
         self.access.next.forwarded = self.forwarded.q.val();

@@ -18,7 +18,7 @@ pub struct VigilPort {
     /// That link's peer owes a response, a cycle later.
     pub awaited: Signal<In, Bit>,
     /// As `Metronome` gives it.
-    pub beat: Signal<Out, Bit>,
+    pub quarter: Signal<Out, Bit>,
     /// A peer whose links are to be aborted.
     pub overdue: Sink<Node>,
     /// The VCs whose input is offered a beat, and does not take it.
@@ -123,12 +123,14 @@ impl Logic for Vigil {
         self.metronome.now.next = self.now.val();
         self.metronome.give_up.next = self.settings.val().give_up;
         self.metronome.wary.next = self.wary.val();
-        self.port.beat.next = self.metronome.beat.val();
+        comment!("No peer is to blame for the time in which another has stopped all requests.");
+        self.port.quarter.next = self.metronome.quarter.val()
+            && (!self.requests_jam.tried.val() || self.requests_jam.spent.val());
         self.stalled.d.next = self.port.stalled.val();
-        self.requests_jam.beat.next = self.metronome.beat.val();
+        self.requests_jam.quarter.next = self.metronome.quarter.val();
         self.requests_jam.waiting.next =
             self.stalled.q.val().get_bit(self.request_vc.val().index());
-        self.responses_jam.beat.next = self.metronome.beat.val();
+        self.responses_jam.quarter.next = self.metronome.quarter.val();
         self.responses_jam.waiting.next =
             self.stalled.q.val().get_bit(self.response_vc.val().index());
 

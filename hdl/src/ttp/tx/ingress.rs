@@ -16,6 +16,8 @@ use crate::ttp::types::*;
 pub struct Ingress<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub port: Vec<PacketsIn<W, K>>,
+    /// For each port, as in `Lane`.
+    pub tied: Signal<In, VcSet>,
     /// A lower VC always goes first.
     pub strict: Signal<In, Bit>,
     pub write: Signal<Out, Bit>,
@@ -90,6 +92,7 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
             PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.lane[vc].port);
             self.lane[vc].vc.next = bits::<2>(vc as u64);
             self.lane[vc].granted.next = self.writer.q.val().index() == vc;
+            self.lane[vc].tied.next = self.tied.val().get_bit(vc);
             self.lane[vc].held.next = self.held.val().get_bit(vc);
             self.at_rest.next = self
                 .at_rest

@@ -19,6 +19,8 @@ pub struct Lane<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub vc: Signal<In, Vc>,
     pub port: PacketsIn<W, K>,
+    /// With a packet's last beat, as in `Append`.
+    pub tied: Signal<In, Bit>,
     /// The replay buffer's write port is this lane's.
     pub granted: Signal<In, Bit>,
     /// Take no beat.
@@ -145,6 +147,7 @@ impl<const W: usize, const K: usize> Logic for Lane<W, K> {
         self.outbox.new_piece.next.last_byte =
             (self.word.q.val() << self.beat_shift.val()) | bit_cast::<10, 6>(self.keep.top.val());
         self.outbox.new_piece.next.more = !self.port.tlast.val();
+        self.outbox.new_piece.next.tied = self.tied.val();
         self.outbox.new_piece.next.spoiled = self.spoiled.val();
         self.outbox.new_piece.next.trailing = false;
         self.outbox.offered.next = self.offered.val();

@@ -46,6 +46,8 @@ pub struct Transmitter<const W: usize, const K: usize> {
     /// For a frame that starts now.
     pub stamp: Signal<In, Stamp>,
     pub port: Vec<PacketsIn<W, K>>,
+    /// For each port, as in `Append`.
+    pub tied: Signal<In, VcSet>,
     pub flits: Source<Flit<W, K>>,
     /// No packet is about to be sent.
     pub lull: Signal<Out, Bit>,
@@ -123,6 +125,7 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
             PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.ingress.port[vc]);
         }
         Source::<Append>::link(&mut self.appends, &mut self.ingress.appends);
+        self.ingress.tied.next = self.tied.val();
         self.ingress.strict.next = self.policy.val().strict;
         self.ingress.placement.next = self.placement.val();
         self.ingress.refill.next = self.pool.refill.val();

@@ -28,6 +28,7 @@ mod failures;
 mod flow;
 mod forged;
 mod frames;
+mod halfway;
 mod late;
 mod layout;
 mod limits;

@@ -120,7 +120,7 @@ impl<const W: usize, const K: usize> Logic for Loads<W, K> {
         Source::<Parcel>::join(&mut self.mapper.parcels, &mut self.ledger.parcels);
         self.ledger.held.next = !self.roomy.q.val();
         self.ledger.claim.next.peer = 0.into();
-        self.ledger.claim.next.reads = true;
+        self.ledger.claim.next.reads = self.mapper.parcels.data.val().kind == Kind::Read;
         self.ledger.claim.next.remote = self.mapper.parcels.data.val().address.get_bits::<16>(0);
         self.ledger.claim.next.last = self.mapper.parcels.data.val().last.get_bits::<15>(0);
         self.ledger.claim.next.landing = (bit_cast::<48, 12>(self.free.q.val())

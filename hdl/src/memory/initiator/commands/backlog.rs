@@ -2,7 +2,7 @@ use crate::prelude::*;
 use crate::stream::Gauge;
 
 /// More bursts than can be under way.
-const BURSTS: usize = 4096;
+const UNDER_WAY: usize = 4096;
 
 /// Tells when the bursts that had begun at some moment have all ended. They end in order.
 ///
@@ -26,8 +26,8 @@ pub struct Backlog {
 impl Backlog {
     pub fn new() -> Self {
         Self {
-            under_way: Gauge::new(BURSTS),
-            left: Reg::default().narrow(clog2(BURSTS)),
+            under_way: Gauge::new(UNDER_WAY),
+            left: Reg::default().narrow(clog2(UNDER_WAY)),
             ..Self::default()
         }
     }

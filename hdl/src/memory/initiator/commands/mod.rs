@@ -30,8 +30,8 @@ pub struct Errand {
     pub operation: Bits<8>,
     /// It is the command's last record.
     pub ends: Bit,
-    /// Where what it reads is to go.
-    pub landing: Place,
+    /// Where its data comes from, or is to go.
+    pub local: Place,
 }
 
 /// Carries commands out, as operations of at most 128 records, and completes them in order.
@@ -78,7 +78,13 @@ const ATOMIC: u64 = ttpgen_spec::memory::Operation::Atomic as u64;
 
 impl<const W: usize, const K: usize> Commands<W, K> {
     pub fn new(config: &Config) -> Self {
-        let parcels = Widths::from([("tag", 0), ("life", 0), ("follows", 0), ("lane", clog2(K))]);
+        let parcels = Widths::from([
+            ("tag", 0),
+            ("life", 0),
+            ("follows", 0),
+            ("tied", 0),
+            ("lane", clog2(K)),
+        ]);
         let all = Widths::default();
         Self {
             examiner: Examiner::new(),
@@ -120,7 +126,7 @@ impl<const W: usize, const K: usize> Logic for Commands<W, K> {
         Source::<Parcel>::join(&mut self.slicer.parcels, &mut self.fetcher.parcels);
         self.fetcher.item.next = self.slicer.errand.val();
         self.fetcher.fetches.next = self.slicer.parcels.data.val().laden;
-        self.fetcher.extent.next.address = self.slicer.errand.val().landing;
+        self.fetcher.extent.next.address = self.slicer.errand.val().local;
         self.fetcher.extent.next.last = self.slicer.parcels.data.val().last.get_bits::<10>(0);
         self.fetcher.extent.next.mark = false;
         Reads::<W>::link(&mut self.reads, &mut self.fetcher.reads);
@@ -136,12 +142,12 @@ impl<const W: usize, const K: usize> Logic for Commands<W, K> {
             self.fetcher.ripe.data.val().laden && self.fetcher.ripe.data.val().kind != Kind::Answer;
         self.ledger.held.next = false;
         self.ledger.note.next = self.fetcher.ripe_item.val();
-        self.ledger.note.next.landing = 0.into();
+        self.ledger.note.next.local = 0.into();
         self.ledger.claim.next.peer = 0.into();
         self.ledger.claim.next.reads = self.fetcher.ripe.data.val().kind == Kind::Read;
         self.ledger.claim.next.remote = self.fetcher.ripe.data.val().address.get_bits::<16>(0);
         self.ledger.claim.next.last = self.fetcher.ripe.data.val().last.get_bits::<15>(0);
-        self.ledger.claim.next.landing = self.fetcher.ripe_item.val().landing;
+        self.ledger.claim.next.landing = self.fetcher.ripe_item.val().local;
         LedgerPort::link(&mut self.port, &mut self.ledger.port);
 
         self.results.write.next = self.result.val().valid;

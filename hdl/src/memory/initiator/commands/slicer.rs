@@ -37,7 +37,7 @@ pub struct Slicer {
     pub errand: Signal<Out, Errand>,
     phase: Reg<Phase>,
     remote: Reg<Place>,
-    nearby: Reg<Place>,
+    local_address: Reg<Place>,
     /// The bytes that are left, less one, and the same from the start of their first word.
     left: Reg<Bits<31>>,
     reach: Reg<Bits<32>>,
@@ -77,7 +77,16 @@ impl Slicer {
 impl Logic for Slicer {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, phase, remote, nearby, left, begun, records);
+        dff_setup!(
+            self,
+            clock,
+            phase,
+            remote,
+            local_address,
+            left,
+            begun,
+            records
+        );
         dff_setup!(self, clock, kind, last, ends, more);
         clock!(self, clock, reach, pages_before, pages_after);
         self.transfer.next = self.transfers.data.val();
@@ -96,7 +105,7 @@ impl Logic for Slicer {
         match self.phase.q.val() {
             Phase::Begin => {
                 self.remote.d.next = self.transfer.val().remote;
-                self.nearby.d.next = self.transfer.val().local;
+                self.local_address.d.next = self.transfer.val().local;
                 self.left.d.next = self.transfer.val().last;
                 self.kind.d.next = self.transfer.val().kind;
                 self.begun.d.next = false;
@@ -153,8 +162,8 @@ impl Logic for Slicer {
                         self.remote.d.next =
                             self.remote.q.val() + bit_cast::<48, 16>(self.last.q.val()) + 1;
                     }
-                    self.nearby.d.next =
-                        self.nearby.q.val() + bit_cast::<48, 16>(self.last.q.val()) + 1;
+                    self.local_address.d.next =
+                        self.local_address.q.val() + bit_cast::<48, 16>(self.last.q.val()) + 1;
                     self.left.d.next = self.left.q.val() + !bit_cast::<31, 16>(self.last.q.val());
                     self.begun.d.next = true;
                     self.records.d.next = self.records.q.val() + 1;
@@ -196,10 +205,11 @@ impl Logic for Slicer {
         self.parcels.data.next.laden = self.kind.q.val() == Kind::Write
             || self.kind.q.val() == Kind::Reduce
             || self.kind.q.val() == Kind::Message;
-        self.parcels.data.next.lane = self.nearby.q.val().get_bits::<6>(0) & self.top_lane.val();
+        self.parcels.data.next.lane =
+            self.local_address.q.val().get_bits::<6>(0) & self.top_lane.val();
         self.errand.next.id = self.transfer.val().id;
         self.errand.next.operation = self.transfer.val().operation;
         self.errand.next.ends = self.ends.q.val();
-        self.errand.next.landing = self.nearby.q.val();
+        self.errand.next.local = self.local_address.q.val();
     }
 }

@@ -45,8 +45,9 @@ pub struct Claim {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Entry {
     pub node: Node,
-    /// Its last record was not sent, for the reason in `status`. So no answer will end it.
+    /// Its last record was not sent, so no answer will end it.
     pub unsent: Bit,
+    /// Why some of it was not sent, or `Done`.
     pub status: Status,
 }
 
@@ -80,13 +81,15 @@ pub struct LedgerPort {
     /// The answer to the last query, from the next cycle on.
     pub found: Signal<Out, Bit>,
     pub claimed: Signal<Out, Claim>,
+    /// The peers that owe a response.
+    pub owing: Signal<Out, Bits<PEERS>>,
     /// Follows every query, in order, and at most every other cycle.
     pub verdict: Signal<In, Verdict>,
     pub sighting: Signal<In, Sighting>,
     /// That link's peer owes a response, a cycle later.
     pub awaited: Signal<Out, Bit>,
     /// As `Metronome` gives it.
-    pub beat: Signal<In, Bit>,
+    pub quarter: Signal<In, Bit>,
     /// A peer that has not responded in time. Its links must go.
     pub overdue: Source<Node>,
 }
@@ -99,10 +102,11 @@ pub struct LedgerEnd {
     pub query: Signal<Out, Query>,
     pub found: Signal<In, Bit>,
     pub claimed: Signal<In, Claim>,
+    pub owing: Signal<In, Bits<PEERS>>,
     pub verdict: Signal<Out, Verdict>,
     pub sighting: Signal<Out, Sighting>,
     pub awaited: Signal<In, Bit>,
-    pub beat: Signal<Out, Bit>,
+    pub quarter: Signal<Out, Bit>,
     pub overdue: Sink<Node>,
 }
 
@@ -148,6 +152,8 @@ pub struct Ledger<T: Synth> {
     recent_tail: Reg<Index>,
     cleared_tail: Reg<Index>,
     responses: Gauge,
+    /// A record of the oldest operation has yet to leave, and those of other ledgers could pass it.
+    lingering: Reg<Bit>,
     new_claim: Signal<Local, Claim>,
     oldest: Signal<Local, Bits<20>>,
     newest: Signal<Local, Bits<20>>,
@@ -186,7 +192,7 @@ impl<T: Synth> Logic for Ledger<T> {
             queried_peer
         );
         clock!(
-            self, clock, tagger, roster, retirer, extent, verdict, responses
+            self, clock, tagger, roster, retirer, extent, verdict, responses, lingering
         );
         dff_setup!(self, clock, clearing, opened, recent_tail, cleared_tail);
         clock!(self, clock, claims, entries, notes, failures, endings);
@@ -223,9 +229,7 @@ impl<T: Synth> Logic for Ledger<T> {
         self.claims.read_address.next = self.port.query.val().serial.get_bits::<20>(0);
         if self.port.query.val().valid {
             self.distance.d.next = self.port.query.val().serial - self.retirer.head.val();
-            self.queried_extent.d.next = self.newest.val().get_bits::<11>(0)
-                - self.oldest.val().get_bits::<11>(0)
-                + self.tagger.open.val();
+            self.queried_extent.d.next = self.extent.d.val();
             self.queried_peer.d.next = self.port.query.val().node.get_bits::<4>(0);
         }
         self.port.claimed.next = self.claims.read_data.val();
@@ -263,8 +267,13 @@ impl<T: Synth> Logic for Ledger<T> {
         self.retirer.tail.next = self.cleared_tail.q.val();
         self.retirer.verdict.next = self.verdict.q.val();
         comment!("An operation that is tried again at once must not meet the same death.");
-        self.retirer.quiet.next = self.responses.empty.val() && !self.port.sighting.val().dying;
-        self.retirer.beat.next = self.port.beat.val();
+        self.retirer.quiet.next = self.responses.empty.val()
+            && !self.port.sighting.val().dying
+            && !self.lingering.q.val();
+        self.lingering.d.next = self.port.records.valid.val()
+            && self.port.records.data.val().tag.get_bits::<11>(0)
+                == self.oldest.val().get_bits::<11>(0);
+        self.retirer.quarter.next = self.port.quarter.val();
         self.entries.read.next = self.retirer.reads.val();
         self.entries.read_address.next = self.oldest.val();
         self.notes.read.next = self.retirer.reads.val();
@@ -293,6 +302,7 @@ impl<T: Synth> Logic for Ledger<T> {
         self.roster.retired.next = self.retirer.index.val();
         self.roster.condemn.next = self.port.overdue.valid.val() && self.port.overdue.ready.val();
         self.roster.sighting.next = self.port.sighting.val();
+        self.port.owing.next = self.roster.places.val();
         self.port.awaited.next = self.roster.awaited.val();
     }
 }

@@ -27,7 +27,7 @@ pub struct Retirer {
     pub quiet: Signal<In, Bit>,
     /// The node on `overdue`, valid or not, has failed.
     pub doomed: Signal<In, Bit>,
-    pub beat: Signal<In, Bit>,
+    pub quarter: Signal<In, Bit>,
     pub overdue: Source<Node>,
     pub retired: Source<Status>,
     pub index: Signal<Out, Index>,
@@ -105,17 +105,17 @@ impl Logic for Retirer {
             && (self.seen.q.val().unsent || self.doomed.val());
 
         self.retired.valid.next = self.offering.q.val();
-        if self.seen_failure.q.val() != Status::Done {
-            self.retired.data.next = self.seen_failure.q.val();
-        } else if self.seen.q.val().unsent || self.seen_ended.q.val() {
+        if !self.seen.q.val().unsent && !self.seen_ended.q.val() {
+            self.retired.data.next = Status::Unknown;
+        } else if self.seen.q.val().status != Status::Done {
             self.retired.data.next = self.seen.q.val().status;
         } else {
-            self.retired.data.next = Status::Unknown;
+            self.retired.data.next = self.seen_failure.q.val();
         }
         self.index.next = self.seen_index.q.val();
         self.has_retired.next = self.fresh.q.val();
 
-        self.patience.beat.next = self.beat.val();
+        self.patience.quarter.next = self.quarter.val();
         self.patience.waiting.next =
             self.waiting.q.val() && !self.seen.q.val().unsent && !self.doomed.val();
         self.overdue.valid.next = self.late.q.val() && self.waiting.q.val();

@@ -29,6 +29,8 @@ pub struct Roster {
     pub sighting: Signal<In, Sighting>,
     /// Its node is listed, a cycle later.
     pub awaited: Signal<Out, Bit>,
+    /// The places that are taken.
+    pub places: Signal<Out, Bits<PEERS>>,
     /// A copy for each that looks a node or an incarnation up.
     sought_nodes: AsyncRam<Node>,
     queried_nodes: AsyncRam<Node>,
@@ -121,6 +123,7 @@ impl Logic for Roster {
         if self.retire.val() && self.newest.read_data.val() == self.retired.val() {
             self.leaving.d.next = (bits::<PEERS>(1) << self.oldest.val()) & !self.entering.val();
         }
+        self.places.next = self.listed.q.val();
         self.staying.next = self.listed.q.val() & !self.leaving.q.val();
         self.listed.d.next = self.staying.val() | self.entering.val();
 

@@ -9,6 +9,7 @@ use crate::stream::{Sink, Source, Stage};
 
 /// Gives each record its operation's tag. From the first that is an `Answer`, or whose peer has
 /// failed, the records of an operation are not sent: they pass as `Answer`s if they have data.
+/// But one that has begun is always ended, if need be by a `Notice`: the answer shows that it is over.
 ///
 /// Latency 2; a record every other cycle. `parcels.ready` comes from registers. Reset restarts the tags.
 #[derive(Module, Default)]
@@ -33,7 +34,9 @@ pub struct Tagger {
     /// The parcel was on offer in the last cycle, and could have gone.
     cleared: Reg<Bit>,
     failed: Reg<Bit>,
-    so_far: Reg<Entry>,
+    /// The operation's first record was sent, and its first failure here.
+    begun: Reg<Bit>,
+    status: Reg<Status>,
     exit: Stage<Parcel>,
     takes: Signal<Local, Bit>,
     book: Const<Tag>,
@@ -57,7 +60,7 @@ impl Tagger {
 impl Logic for Tagger {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, serial, midway, so_far);
+        dff_setup!(self, clock, serial, midway, begun, status);
         clock!(self, clock, cleared, failed, exit);
         self.tail.next = self.serial.q.val();
         self.open.next = self.midway.q.val();
@@ -71,26 +74,39 @@ impl Logic for Tagger {
         self.failed.d.next = self.doomed.val();
 
         self.entry.next.node = self.parcels.data.val().node & self.node_mask.val();
-        self.entry.next.unsent = true;
-        if self.midway.q.val() && self.so_far.q.val().unsent {
-            self.entry.next.status = self.so_far.q.val().status;
+        if self.midway.q.val() && self.status.q.val() != Status::Done {
+            self.entry.next.status = self.status.q.val();
         } else if self.parcels.data.val().kind == Kind::Answer {
             self.entry.next.status = self.parcels.data.val().status;
         } else if self.midway.q.val() && self.failed.q.val() {
             self.entry.next.status = Status::Unknown;
         } else {
             self.entry.next.status = Status::Done;
-            self.entry.next.unsent = false;
+        }
+        self.entry.next.unsent = self.parcels.data.val().kind == Kind::Answer
+            || (self.midway.q.val()
+                && (self.status.q.val() != Status::Done || self.failed.q.val()));
+        self.exit.sink.data.next = self.parcels.data.val();
+        if self.midway.q.val() && self.begun.q.val() && !self.parcels.data.val().more {
+            if self.parcels.data.val().kind != Kind::Answer {
+                self.entry.next.unsent = false;
+            } else if !self.parcels.data.val().laden {
+                self.entry.next.unsent = false;
+                self.exit.sink.data.next.kind = Kind::Notice;
+                self.exit.sink.data.next.full = false;
+            }
         }
         if self.takes.val() {
             self.midway.d.next = self.parcels.data.val().more;
-            self.so_far.d.next = self.entry.val();
+            self.status.d.next = self.entry.val().status;
+        }
+        if self.opens.val() {
+            self.begun.d.next = !self.entry.val().unsent;
         }
         if self.closes.val() {
             self.serial.d.next = self.serial.q.val() + 1;
         }
 
-        self.exit.sink.data.next = self.parcels.data.val();
         self.exit.sink.data.next.node = self.entry.val().node;
         self.exit.sink.data.next.tag = self.book.val() | bit_cast::<30, 28>(self.serial.q.val());
         if self.entry.val().unsent {

@@ -27,6 +27,8 @@ pub struct Directory {
     /// Goes with a request on `source` whose cause is a frame.
     pub arrival: Signal<In, Frame>,
     pub source: Source<Request>,
+    /// The slot on `source` if that was found, straight from a register.
+    pub found_slot: Signal<Out, Slot>,
     pub placement: Signal<Out, Placement>,
     /// The request that was refused an entry in the last cycle.
     pub refusal: Signal<Out, Wish>,
@@ -128,6 +130,7 @@ impl Logic for Directory {
         self.ways.filled.next.vc = self.looked_up.q.val().vc;
         self.source.valid.next = self.occupied.q.val();
         self.source.data.next = self.looked_up.q.val();
+        self.found_slot.next = self.looked_up.q.val().slot;
         self.source.data.next.fresh = self.creates.val();
         if self.looked_up.q.val().keyed && !self.looked_up.q.val().found {
             self.source.data.next.slot = self.ways.vacant.val();

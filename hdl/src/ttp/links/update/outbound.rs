@@ -58,6 +58,7 @@ impl Logic for UpdateOutbound {
         if self.keeps.val() {
             self.updated.next.total = self.old.val().total + 1;
             self.updated.next.partial = self.request.val().more;
+            self.updated.next.tied = self.request.val().tied;
             if self.facts.val().admitting {
                 self.updated.next.queued = self.old.val().queued + 1;
             }
@@ -112,6 +113,7 @@ impl Logic for UpdateOutbound {
             self.updated.next.doomed = false;
             self.updated.next.total = 0.into();
             self.updated.next.partial = false;
+            self.updated.next.tied = false;
             self.updated.next.discarding = self.old.val().discarding || self.old.val().partial;
         }
         if self.action.val().start {

@@ -6,6 +6,7 @@ use super::*;
 
 with_the_engine!(
     only_the_right_tag_node_and_incarnation_are_heeded,
+    a_repeat_on_the_heels_of_a_response_changes_nothing,
     a_response_of_the_wrong_shape_is_never_a_success,
     mangled_responses_write_only_what_a_read_has_asked_for,
 );
@@ -106,6 +107,10 @@ impl Stage {
 
     fn answer_rightly(&mut self, right: &Record) -> Result<()> {
         self.send(1, pack(std::slice::from_ref(right)))?;
+        self.expect(right)
+    }
+
+    fn expect(&mut self, right: &Record) -> Result<()> {
         let expected = if right.form == Form::Full {
             right.operand.to_le_bytes().into()
         } else {
@@ -152,6 +157,22 @@ fn only_the_right_tag_node_and_incarnation_are_heeded(trial: &mut Trial) -> Resu
             "after deed {deed}"
         );
     }
+    Ok(())
+}
+
+fn a_repeat_on_the_heels_of_a_response_changes_nothing(trial: &mut Trial) -> Result<()> {
+    let mut stage = Stage::new(trial, 2)?;
+    for deed in 0..4 {
+        let right = stage.start(deed)?;
+        let repeat = Record {
+            operand: 0,
+            data: vec![0xEE; right.data.len()],
+            ..right.clone()
+        };
+        stage.send(1, pack(&[right.clone(), repeat]))?;
+        stage.expect(&right)?;
+    }
+    assert_eq!(stage.bed.read(0, "mem_stray_responses")?, 4);
     Ok(())
 }
 
