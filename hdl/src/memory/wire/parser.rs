@@ -264,6 +264,8 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
                     if !self.laden.val() {
                         self.phase.d.next = Phase::Lead;
                     } else if self.packet_ends.val() {
+                        comment!("`reach` counts from where the data would have begun.");
+                        self.word.d.next = self.top_word.val() + 1;
                         self.phase.d.next = Phase::Missing;
                     } else {
                         self.phase.d.next = Phase::Data;

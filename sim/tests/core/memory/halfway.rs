@@ -13,8 +13,8 @@ fn a_target_that_closes_and_resets_cannot_answer_for_what_it_lost(trial: &mut Tr
     let mut bed = Bed::new(trial, 2)?;
     bed.memory(1).ram.stopped = true;
     bed.send(0, Command::write(at(1, 0), LOCAL, LENGTH));
-    bed.run_until("the first packets", PATIENCE, |it| {
-        it.nodes[0].memory().ram.reads >= 3
+    bed.run_until("the first packet", PATIENCE, |it| {
+        !it.nodes[0].tx_idle(REQUESTS)
     })?;
     bed.memory(0).ram.stopped = true;
     bed.run(1_500)?;

@@ -50,18 +50,23 @@ fn a_bad_header_drops_the_rest_of_its_packet(trial: &mut Trial) -> Result<()> {
 fn a_packet_may_end_anywhere(trial: &mut Trial) -> Result<()> {
     let mut bed = Bed::among_plain(trial, 2)?;
     let data = trial.bytes(34);
-    let packet = pack(&[full(request(Kind::Write, 3, 1).carrying(&data))]);
     let start = Form::Full.bytes() + 3;
-    for length in 1..=packet.len() {
+    let packets = [3, 11].map(|offset| {
+        let write = request(Kind::Write, offset as u64, 1).carrying(&data);
+        (offset, pack(&[full(write)]))
+    });
+    let cuts = (packets.iter())
+        .flat_map(|(offset, packet)| (1..=packet.len()).map(move |it| (*offset, packet, it)));
+    for (offset, packet, length) in cuts {
         let mut expected = bed.fill(0, BASE, 64);
         let found = statuses(&mut bed, packet[..length].to_vec())?;
         let written = bed.memory(0).ram.bytes.read(BASE, 64);
         // Any start of what came may have been written.
         let came = length.saturating_sub(start).min(data.len());
         let count = (0..came)
-            .take_while(|&at| written[3 + at] == data[at])
+            .take_while(|&at| written[offset + at] == data[at])
             .count();
-        expected[3..3 + count].copy_from_slice(&data[..count]);
+        expected[offset..][..count].copy_from_slice(&data[..count]);
         same_bytes(&format!("memory after {length} bytes"), &written, &expected)?;
 
         let is_done = found == [Status::Done];
