@@ -1,5 +1,5 @@
 # make             install missing tools, generate the default core, move a file through two of them
-# make bitstream   build the image for BOARD, with the address NODE
+# make bitstream   build the image for BOARD, with the address NODE and the keys in SET
 # make load        program BOARD with it; FLASH=1 makes it last
 # make bitstreams  build the image for every board
 # make test        run the tests
@@ -9,6 +9,7 @@
 # make bench       measure the simulated core and the host against their goals
 # make synth       route the 10g-ecp5 preset and the MAC with its PCS, and hold them to their goals
 # make synth-link  the same for 10g-ecp5 with LLR and CBFC
+# make synth-memory  and with remote memory, which takes half an hour a seed
 # make tools       only install what is missing
 # make clean       remove what was built, but keep the tools
 
@@ -24,7 +25,7 @@ BOARD ?= ecpix5
 NODE ?= 1
 RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
 
-.PHONY: demo bitstream bitstreams load test test-slow test-tools lint package bench synth synth-link tools ttpgen compiler loader iproute tcl clean
+.PHONY: demo bitstream bitstreams load test test-slow test-tools lint package bench synth synth-link synth-memory tools ttpgen compiler loader iproute tcl clean
 .NOTPARALLEL:
 
 demo: tools
@@ -34,7 +35,7 @@ demo: tools
 	@echo "The file arrived intact. The core is in build/core: start with its README.md."
 
 bitstream: tools
-	$(TTPGEN) build --board "$(BOARD)" --node "$(NODE)"
+	$(TTPGEN) build --board "$(BOARD)" --node "$(NODE)" $(foreach key,$(SET),--set "$(key)")
 
 bitstreams: tools
 	for board in $(basename $(notdir $(wildcard constraints/*.toml))); do \
@@ -77,6 +78,9 @@ synth: tools
 
 synth-link: tools
 	$(TTPGEN) synth --preset 10g-ecp5 --set link.llr=true --set link.cbfc=true --seeds $(SEEDS) --require-timing -o build/synth-link
+
+synth-memory: tools
+	$(TTPGEN) synth --preset 10g-ecp5 --set memory.enabled=true --seeds $(SEEDS) --require-timing -o build/synth-memory
 
 tools: ttpgen
 	scripts/install-tools "$(TTPGEN)"

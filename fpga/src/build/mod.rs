@@ -92,7 +92,7 @@ impl Job<'_> {
                 area.luts,
                 nextpnr.version()
             ));
-            let findings = placer.route(seed, &["--textcfg", &routed(seed)])?;
+            let findings = placer.route(&area, seed, &["--textcfg", &routed(seed)])?;
             let report = BuildReport {
                 board: self.board.name.clone(),
                 part: self.board.chip.to_string(),
