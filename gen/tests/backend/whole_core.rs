@@ -1,6 +1,7 @@
 //! The whole core in lockstep, talking to itself over a wire that damages some frames.
 
 use std::cell::Cell;
+use std::thread;
 
 use ttpgen_hdl::Core;
 use ttpgen_hdl::prelude::*;
@@ -10,6 +11,12 @@ use crate::lockstep::{Schedule, lockstep_for};
 
 #[test]
 fn the_verilog_of_the_core_does_what_its_rust_does() {
+    // Blocks hold their children by value, so a core needs more stack than a test is given.
+    let roomy = thread::Builder::new().stack_size(64 << 20);
+    roomy.spawn(talk_in_lockstep).unwrap().join().unwrap();
+}
+
+fn talk_in_lockstep() {
     let settings = [
         "vcs=1",
         "max_links=4",

@@ -38,9 +38,9 @@ pub enum MemoryError {
         /// The peer.
         node: u32,
     },
-    /// The peer's memory gave an error. Any other part may have taken effect.
+    /// The peer's memory gave an error. A write may have taken effect in part.
     #[error(
-        "the memory of node {node:06x} gave an error; any other part may have taken effect\n  remedy: check that it has memory behind the whole region"
+        "the memory of node {node:06x} gave an error; a write may have taken effect in part\n  remedy: check that it has memory behind the whole region"
     )]
     Fault {
         /// The peer.
@@ -48,7 +48,7 @@ pub enum MemoryError {
     },
     /// The two ends disagree about the format. Any part may have taken effect.
     #[error(
-        "node {node:06x} {cause}; any part may have taken effect\n  remedy: use one version of ttpgen for both ends"
+        "node {node:06x} {cause}; a write may have taken effect\n  remedy: use one version of ttpgen for both ends"
     )]
     Malformed {
         /// The peer.

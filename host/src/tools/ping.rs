@@ -118,7 +118,7 @@ fn bounce(talk: &Talk, bytes: usize) -> Result<()> {
             Some(_) if !left.is_zero() => {}
             _ if talk.is_sending() => bail!("{link} has not taken the packet in {patience:?}"),
             _ => bail!(
-                "{link} took the packet, but has not returned it in {patience:?}\n  remedy: it needs an echo on that VC; on a host, run `ttpgen host recv --echo`"
+                "{link} took the packet, but has not returned it in {patience:?}\n  remedy: it needs an echo on that VC, which with memory.enabled is --vc 2; on a host, run `ttpgen host recv --echo`"
             ),
         }
     }

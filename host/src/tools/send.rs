@@ -98,7 +98,7 @@ pub fn run(
     if peer == Peer::Unknown && offer.is_some() {
         endpoint.abort(link);
         bail!(
-            "{link} takes packets, but has answered nothing in {patience:?}: it is neither an echo nor `ttpgen host recv`\n  remedy: for a service of your own, use --raw"
+            "{link} takes packets, but has answered nothing in {patience:?}: it is neither an echo nor `ttpgen host recv`\n  remedy: for a core with memory.enabled, use --vc 2; for a service of your own, --raw"
         );
     }
     let mut job = Sending {

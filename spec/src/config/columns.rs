@@ -1,5 +1,7 @@
 //! The fields of a region and of a window.
 
+use std::net::Ipv4Addr;
+
 use super::error::{Fault, closest, excerpt};
 use super::units::Unit;
 use crate::memory::{
@@ -99,6 +101,10 @@ fn parse_number(text: &str, most: u32) -> Result<u64, Fault> {
 }
 
 fn parse_node(text: &str) -> Result<u64, Fault> {
+    if text.parse::<Ipv4Addr>().is_ok() {
+        let remedy = "write only its part under network.prefix, such as 2 for 10.0.0.2";
+        return Err(Fault::new("is an IPv4 address, not a node", remedy));
+    }
     if !text.contains(':') {
         return parse_number(text, NODE_MASK);
     }

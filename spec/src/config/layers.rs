@@ -180,7 +180,9 @@ fn unknown_key(entry: &Entry) -> ConfigError {
         closest(&entry.key, names.iter().copied()),
     ) {
         (Some((table, _)), _) if Key::find(table).is_some_and(Key::is_table) => {
-            format!("start each entry with [[{table}]], in double brackets")
+            format!(
+                "start each entry with [[{table}]], in double brackets, or set the whole list: {table}=[{{ ... }}]"
+            )
         }
         (Some((table, last)), _) if names.contains(&last) => {
             format!("`{last}` belongs at the top, outside [{}]", excerpt(table))

@@ -91,11 +91,11 @@ pub struct Atomic {
     operation: memory::Atomic,
 
     /// The other number, in decimal or after 0x; it may be negative
-    #[arg(value_parser = number, allow_negative_numbers = true)]
+    #[arg(value_parser = number, allow_hyphen_values = true)]
     operand: i128,
 
     /// With compare-swap: what memory must hold for the operand to be stored
-    #[arg(long, value_name = "NUMBER", value_parser = number, allow_negative_numbers = true)]
+    #[arg(long, value_name = "NUMBER", value_parser = number, allow_hyphen_values = true)]
     compare: Option<i128>,
 
     /// The size of the number, to which the address is aligned
@@ -195,9 +195,11 @@ fn key(text: &str) -> Result<u32, &'static str> {
 
 fn number(text: &str) -> Result<i128, &'static str> {
     let text = text.replace('_', "");
-    match text.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).map(i128::from),
-        None => text.parse(),
+    let hex = |digits| u64::from_str_radix(digits, 16).map(i128::from);
+    match text.split_once("0x") {
+        Some(("", digits)) => hex(digits),
+        Some(("-", digits)) => hex(digits).map(|magnitude| -magnitude),
+        _ => text.parse(),
     }
     .or(Err(
         "write a whole number of up to 64 bits, such as -1 or 0xff",

@@ -52,7 +52,7 @@ fn an_atomic_sends_its_numbers_and_prints_the_old_one() {
     let scratch = Scratch::new();
     let target = Target::start(&scratch);
     let run = |line: &str| scratch.succeed(&keyed(&format!("atomic 4GiB {line}")));
-    assert_eq!(run("swap -2 --size 4"), "It held 0 (0x00000000).\n");
+    assert_eq!(run("swap -0x2 --size 4"), "It held 0 (0x00000000).\n");
     assert_eq!(
         run("min 0xffffffff --size 4"),
         "It held 4294967294 (0xfffffffe, or -2).\n"
@@ -61,6 +61,7 @@ fn an_atomic_sends_its_numbers_and_prints_the_old_one() {
         "compare-swap 18446744073709551615 --compare -3 --json",
     ));
     assert_eq!(report["old"], u32::MAX);
+    assert_eq!(report["swapped"], false);
     assert_eq!(json(&run("max-unsigned 1 --json"))["old_signed"], -1);
     let state = target.state();
     let sent = (state.requests.iter()).map(|it| (it.detail, it.last, it.operand, it.second as i64));

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::files::{Output, cannot_read};
-use crate::memory::{Change, MemoryError, RemoteMemory};
+use crate::memory::{Atomic, Change, MemoryError, RemoteMemory};
 use crate::{Counters, Endpoint};
 use dump::Dump;
 
@@ -56,6 +56,9 @@ pub struct Found {
     old_signed: i64,
     /// Not every reader of JSON keeps 64 bits of a number.
     old_hex: String,
+    /// Of a compare-and-swap: the operand was stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    swapped: Option<bool>,
 }
 
 impl Place<'_> {
@@ -125,6 +128,7 @@ impl Place<'_> {
             old,
             old_signed: (old << unused_bits) as i64 >> unused_bits,
             old_hex: format!("0x{old:0digits$x}"),
+            swapped: (change.operation == Atomic::CompareSwap).then_some(old == change.comparand),
         })
     }
 
@@ -166,18 +170,26 @@ impl fmt::Display for Moved {
         let plural = if self.bytes == 1 { "" } else { "s" };
         write!(
             f,
-            "{} {} byte{plural} at {:#x} of node {:06x} in {:.3} s, {:.1} Mb/s.",
-            self.verb, self.bytes, self.address, self.node, self.seconds, self.megabits_per_second
-        )
+            "{} {} byte{plural} at {:#x} of node {:06x} in {:.3} s",
+            self.verb, self.bytes, self.address, self.node, self.seconds
+        )?;
+        if self.megabits_per_second >= 0.1 {
+            write!(f, ", {:.1} Mb/s", self.megabits_per_second)?;
+        }
+        write!(f, ".")
     }
 }
 
 impl fmt::Display for Found {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "It held {} ({}", self.old, self.old_hex)?;
-        match self.old_signed {
-            0.. => write!(f, ")."),
-            negative => write!(f, ", or {negative})."),
+        if self.old_signed < 0 {
+            write!(f, ", or {}", self.old_signed)?;
+        }
+        match self.swapped {
+            None => write!(f, ")."),
+            Some(true) => write!(f, "), and is swapped."),
+            Some(false) => write!(f, "), and is left unchanged."),
         }
     }
 }

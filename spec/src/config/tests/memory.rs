@@ -141,6 +141,7 @@ fn fields_hold_at_their_edges() {
             "too large",
         ),
         ("window", "node = 10", "node = '000010'", "without its 0x"),
+        ("window", "node = 2", "node = '10.0.0.2'", "IPv4 address"),
         ("window", "node = 0", "node = -1", "negative"),
     ] {
         assert!(with_field(table, allowed).is_ok(), "{allowed}");
