@@ -10,8 +10,9 @@ use anyhow::{Context, Result};
 use ttpgen_gen::verilog::Design;
 use ttpgen_tools::{Tool, run_logged};
 
-use crate::nextpnr::Nextpnr;
-use crate::report::{Area, Report, Route};
+use crate::crowding::Method;
+use crate::nextpnr::{NETLIST, Nextpnr};
+use crate::report::{Report, Route};
 use crate::timing::{self, TimedPath};
 use crate::{DEVICES, Device, modules, sources};
 
@@ -99,7 +100,8 @@ pub fn synthesize(
                 area.luts,
                 nextpnr.version()
             ));
-            route_all(&placer, &area, seeds.get(), &progress)?
+            let method = Method::prepare(&area, &dir.join(NETLIST), Some(options.clock_hz))?;
+            route_all(&placer, method, seeds.get(), &progress)?
         }
         None => Vec::new(),
     };
@@ -125,7 +127,7 @@ pub fn synthesize(
 
 fn route_all(
     placer: &Nextpnr,
-    area: &Area,
+    method: Method,
     seeds: u32,
     progress: &(impl Fn(&str) + Sync),
 ) -> Result<Vec<Route>> {
@@ -134,7 +136,7 @@ fn route_all(
         std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
             .take_while(|&seed| seed <= seeds)
             .map(|seed| {
-                let route = route(placer, area, seed)?;
+                let route = route(placer, method, seed)?;
                 progress(&format!(
                     "Seed {seed} of {seeds}: {:.2} MHz",
                     route.fmax_mhz
@@ -151,8 +153,8 @@ fn route_all(
     Ok(routes)
 }
 
-fn route(placer: &Nextpnr, area: &Area, seed: u32) -> Result<Route> {
-    let findings = placer.route_and_mend(area, seed, &["--detailed-timing-report"])?;
+fn route(placer: &Nextpnr, method: Method, seed: u32) -> Result<Route> {
+    let findings = placer.route(method, seed, &["--detailed-timing-report"])?;
     let untimed = "nextpnr timed no path from clk to clk";
     let path = findings
         .critical_paths

@@ -8,6 +8,7 @@
 
 mod board;
 mod build;
+mod crowding;
 mod device;
 mod flow;
 mod image;

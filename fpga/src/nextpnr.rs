@@ -8,26 +8,13 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use ttpgen_tools::{Found, run_logged};
 
+use crate::crowding::{Method, is_within_reach};
 use crate::flow::read_json;
 use crate::report::Area;
 use crate::timing::{NetTiming, TimedPath};
 
 /// What Yosys leaves for nextpnr.
 pub const NETLIST: &str = "netlist.json";
-
-/// Above this many LUT4, the default placer loses a fifth of the clock and the default router
-/// may never end.
-const CROWDED_LUTS: usize = 25_000;
-const FOR_CROWDED: [&str; 5] = [
-    "--placer",
-    "static",
-    "--router",
-    "router2",
-    "--router2-alt-weights",
-];
-/// The share of its clock that a placement must promise before late paths are routed again. That
-/// takes hours if they cannot be mended.
-const WITHIN_REACH: f64 = 0.9;
 
 pub struct Nextpnr<'a> {
     pub tool: &'a Found,
@@ -104,26 +91,20 @@ impl Nextpnr<'_> {
     }
 
     /// Places and routes. Missing a clock is a result, not an error.
-    pub fn route(&self, area: &Area, seed: u32, flags: &[&str]) -> Result<Findings> {
-        let method: &[&str] = if is_crowded(area) { &FOR_CROWDED } else { &[] };
-        self.run_seed("", NETLIST, seed, &[method, flags].concat())
-    }
-
-    /// As `route`, but a crowded design that comes close has its late paths routed again. Only for
-    /// one whose clocks are all in `target`: a saved placement has no others.
-    pub fn route_and_mend(&self, area: &Area, seed: u32, flags: &[&str]) -> Result<Findings> {
-        if !is_crowded(area) {
-            return self.route(area, seed, flags);
+    pub fn route(&self, method: Method, seed: u32, flags: &[&str]) -> Result<Findings> {
+        let mut flags = [method.flags(), flags].concat();
+        if method != Method::Mending {
+            return self.run_seed("", NETLIST, seed, &flags);
         }
         let placed = format!("nextpnr-seed{seed}-placed.json");
-        let place = [&FOR_CROWDED[..], &["--no-route", "--write", &placed]].concat();
+        let place = [method.flags(), &["--no-route", "--write", &placed]].concat();
         self.run_seed("-place", NETLIST, seed, &place)?;
         let log = fs::read_to_string(self.dir.join(format!("nextpnr-seed{seed}-place.log")))?;
-        let mut route = [&FOR_CROWDED[..], &["--no-pack", "--no-place"], flags].concat();
-        if promise(&log).context("nextpnr's log has no estimate of the clock")? >= WITHIN_REACH {
-            route.push("--tmg-ripup");
+        flags.extend(["--no-pack", "--no-place"]);
+        if is_within_reach(&log).context("nextpnr's log has no estimate of the clock")? {
+            flags.push("--tmg-ripup");
         }
-        self.run_seed("", &placed, seed, &route)
+        self.run_seed("", &placed, seed, &flags)
     }
 
     fn run_seed(&self, step: &str, netlist: &str, seed: u32, flags: &[&str]) -> Result<Findings> {
@@ -142,33 +123,5 @@ impl Nextpnr<'_> {
             &self.dir.join(format!("{name}.log")),
         )?;
         read_json(&self.dir.join(report))
-    }
-}
-
-fn is_crowded(area: &Area) -> bool {
-    area.luts > CROWDED_LUTS
-}
-
-/// The clock that a placement's log estimates, as a share of the goal. The report lacks it.
-fn promise(log: &str) -> Option<f64> {
-    let line = log
-        .rsplit_once("Max frequency for clock")?
-        .1
-        .lines()
-        .next()?;
-    let mut figures = line.split(' ').filter_map(|word| word.parse::<f64>().ok());
-    Some(figures.next()? / figures.next()?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::promise;
-
-    #[test]
-    fn the_last_estimate_counts() {
-        let log = "Info: Max frequency for clock 'clk': 60.00 MHz (FAIL at 125.00 MHz)\n\
-            Info: Max frequency for clock 'clk': 100.00 MHz (FAIL at 125.00 MHz)\nInfo: 7\n";
-        assert_eq!(promise(log), Some(0.8));
-        assert_eq!(promise("Info: Program finished normally."), None);
     }
 }

@@ -33,6 +33,8 @@ struct Wrapper<'a> {
 struct SynthScript<'a> {
     design: &'a Design,
     top: &'a str,
+    /// The placer for crowded designs does worse with wide LUTs.
+    narrow_luts: bool,
 }
 
 #[derive(Template)]
@@ -68,6 +70,11 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
     );
 
     let top = &format!("{}_registered", design.top);
+    let script = SynthScript {
+        design,
+        top,
+        narrow_luts: ports.iter().any(|port| port.name.starts_with("m_axi_mem_")),
+    };
     let mut files: Files = (design.modules.iter())
         .map(|module| (format!("{}.v", module.name), module.text.clone()))
         .collect();
@@ -82,7 +89,7 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
             }
             .render()?,
         ),
-        ("synth.ys".to_owned(), SynthScript { design, top }.render()?),
+        ("synth.ys".to_owned(), script.render()?),
         ("modules.ys".to_owned(), ModulesScript { design }.render()?),
         ("xilinx.ys".to_owned(), XilinxScript { design }.render()?),
     ]);

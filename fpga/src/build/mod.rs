@@ -14,6 +14,7 @@ use ttpgen_tools::{Found, Tool, run_logged};
 
 pub use report::{BuildReport, ClockTiming};
 
+use crate::crowding::Method;
 use crate::flow::write_json;
 use crate::nextpnr::{Findings, NETLIST, Nextpnr};
 use crate::{Board, Image};
@@ -84,6 +85,7 @@ impl Job<'_> {
         let placer = self.placer(&nextpnr);
         let (area, packed) = placer.pack(0)?;
         self.check_fit(&packed)?;
+        let method = Method::prepare(&area, &self.dir.join(NETLIST), None)?;
 
         let mut routes = Vec::new();
         for seed in seeds {
@@ -92,7 +94,7 @@ impl Job<'_> {
                 area.luts,
                 nextpnr.version()
             ));
-            let findings = placer.route(&area, seed, &["--textcfg", &routed(seed)])?;
+            let findings = placer.route(method, seed, &["--textcfg", &routed(seed)])?;
             let report = BuildReport {
                 board: self.board.name.clone(),
                 part: self.board.chip.to_string(),

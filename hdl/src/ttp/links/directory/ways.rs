@@ -113,8 +113,15 @@ impl Logic for Ways {
         self.set.next = self.sought.val().slot & !self.last_way.val();
         for way in 0..self.registers.len() {
             dff_setup!(self, clock, registers[way]);
+            comment!(
+                "A free way takes every name, so that only one of its bits waits for `writes`."
+            );
+            if !self.registers[way].q.val().in_use {
+                self.registers[way].d.next.node = self.new_tag.val().node;
+                self.registers[way].d.next.vc = self.new_tag.val().vc;
+            }
             if self.writes[way].val() {
-                self.registers[way].d.next = self.new_tag.val();
+                self.registers[way].d.next.in_use = self.new_tag.val().in_use;
             }
             self.tag[way].next = self.registers[way].q.val();
         }
