@@ -59,6 +59,7 @@ impl Retirer {
     }
 }
 
+#[expect(clippy::nonminimal_bool, reason = "it names the case to avoid")]
 impl Logic for Retirer {
     #[hdl_gen]
     fn update(&mut self) {
