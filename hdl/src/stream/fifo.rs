@@ -37,6 +37,7 @@ pub struct Fifo<T: Synth> {
     limit: Const<Address>,
     half: Const<Address>,
     has_shortcut: Const<Bit>,
+    is_unhurried: Const<Bit>,
 }
 
 impl<T: Clip> Fifo<T> {
@@ -53,6 +54,14 @@ impl<T: Clip> Fifo<T> {
             limit: Const::new((depth - headroom).to_bits()),
             half: Const::new((depth / 2).to_bits()),
             ..Self::default()
+        }
+    }
+
+    /// Heeds `commit` a cycle later, which takes it off the reader's paths.
+    pub fn unhurried(self) -> Self {
+        Self {
+            is_unhurried: Const::new(true),
+            ..self
         }
     }
 
@@ -90,7 +99,7 @@ impl<T: Synth> Logic for Fifo<T> {
             }
         }
 
-        if self.commit.val() && !self.restart.val() {
+        if self.commit.val() && !self.restart.val() && !self.is_unhurried.val() {
             self.unread.next = self.head.q.val() != self.tail.q.val();
         } else {
             self.unread.next = self.head.q.val() != self.committed.q.val();
@@ -99,8 +108,9 @@ impl<T: Synth> Logic for Fifo<T> {
         self.items.read_address.next = self.head.q.val();
         if !self.fetched.q.val() || self.exit.sink.ready.val() {
             self.fetched.d.next = self.unread.val();
+            comment!("Not `unread`: the RAMs may be far from whatever commits.");
+            self.items.read.next = self.head.q.val() != self.tail.q.val();
             if self.unread.val() {
-                self.items.read.next = true;
                 self.head.d.next = self.head.q.val() + 1;
             }
         }

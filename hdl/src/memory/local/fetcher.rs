@@ -68,7 +68,7 @@ impl<const W: usize, T: Clip> Fetcher<W, T> {
             faults: Queue::new(PARCELS, |faults| faults),
             held: Gauge::new(PARCELS),
             request: Stage::new(),
-            store: Fifo::new(depth, 3 * depth / 4, &Widths::default()),
+            store: Fifo::new(depth, 3 * depth / 4, &Widths::default()).unhurried(),
             exit: Stage::new(),
             exit_item: Reg::no_reset(),
             failure: Const::new(failure),

@@ -6,7 +6,7 @@ use super::{HeaderLength, Span};
 use crate::memory::format::{Header, HeaderReader};
 use crate::memory::types::*;
 use crate::prelude::*;
-use crate::stream::{Fifo, Received, Source};
+use crate::stream::{Fifo, Received, Skid, Source};
 
 const HEADROOM: usize = 4;
 
@@ -26,6 +26,17 @@ enum Phase {
     Junk,
 }
 
+/// A beat of a packet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+struct Portion<const W: usize> {
+    data: Bits<W>,
+    /// A bit for each word that is there.
+    present: Bits<9>,
+    last: Bit,
+    node: Node,
+    life: Life,
+}
+
 /// Splits packets into the headers and the data of their records.
 ///
 /// A record takes a cycle for each word of its header and each beat of its data. Every record that
@@ -40,6 +51,7 @@ pub struct Parser<const W: usize, const K: usize> {
     pub spans: Source<Span<W>>,
     /// The rest of a packet is dropped.
     pub bad: Signal<Out, Bit>,
+    entrance: Skid<Portion<W>>,
     phase: Reg<Phase>,
     /// The next word's place in the beat.
     word: Reg<Bits<3>>,
@@ -63,8 +75,8 @@ pub struct Parser<const W: usize, const K: usize> {
     header_ends: Signal<Local, Bit>,
     /// The last word that this step takes.
     top_word: Signal<Local, Bits<3>>,
-    /// A bit for each word of the beat that is there.
     present: Signal<Local, Bits<9>>,
+    beat: Signal<Local, Portion<W>>,
     beat_ends: Signal<Local, Bit>,
     packet_ends: Signal<Local, Bit>,
     may_step: Signal<Local, Bit>,
@@ -81,6 +93,7 @@ impl<const W: usize, const K: usize> Parser<W, K> {
             ("pads", 0),
         ]);
         Self {
+            entrance: Skid::new(&Widths::from([("present", K / 8)])),
             word: Reg::default().narrow(lane_bits - 3),
             parcel: Reg::no_reset(),
             queue: Fifo::new(SPANS, HEADROOM, &widths),
@@ -95,25 +108,36 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
         dff_setup!(
             self, clock, phase, word, parcel, form, offering, begun, reach, skew
         );
-        clock!(self, clock, queue);
+        clock!(self, clock, entrance, queue);
         self.parcels.data.next = self.parcel.q.val();
         self.parcels.valid.next = self.offering.q.val();
         if self.parcels.ready.val() {
             self.offering.d.next = false;
         }
 
-        comment!("The word is read as each of a header's five at once.");
-        self.text.next = 0.into();
+        self.entrance.sink.data.next.data = self.packets.tdata.val();
         self.present.next = 0.into();
         for index in 0..K / 8 {
-            if self.word.q.val().index() == index {
-                self.text.next =
-                    bit_cast::<320, 64>(self.packets.tdata.val().get_bits::<64>(64 * index));
-            }
             self.present.next = self
                 .present
                 .val()
                 .replace_bit(index, self.packets.tkeep.val().get_bit(8 * index + 7));
+        }
+        self.entrance.sink.data.next.present = self.present.val();
+        self.entrance.sink.data.next.last = self.packets.tlast.val();
+        self.entrance.sink.data.next.node = self.packets.tid.val();
+        self.entrance.sink.data.next.life = self.life.val();
+        self.entrance.sink.valid.next = self.packets.tvalid.val();
+        self.packets.tready.next = self.entrance.sink.ready.val();
+        self.beat.next = self.entrance.source.data.val();
+
+        comment!("The word is read as each of a header's five at once.");
+        self.text.next = 0.into();
+        for index in 0..K / 8 {
+            if self.word.q.val().index() == index {
+                self.text.next =
+                    bit_cast::<320, 64>(self.beat.val().data.get_bits::<64>(64 * index));
+            }
         }
         self.reader.image.next = self.text.val()
             | (self.text.val() << 64)
@@ -134,22 +158,22 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
         } else if self.in_data.val() || self.phase.q.val() == Phase::Junk {
             self.top_word.next = bits::<3>(((K >> 3) - 1) as u64);
         }
-        self.beat_ends.next = !(self.present.val() >> 1).get_bit(self.top_word.val().index());
-        self.packet_ends.next = self.beat_ends.val() && self.packets.tlast.val();
+        self.beat_ends.next = !(self.beat.val().present >> 1).get_bit(self.top_word.val().index());
+        self.packet_ends.next = self.beat_ends.val() && self.beat.val().last;
         if self.in_data.val() {
             self.may_step.next = self.queue.has_room.val();
         } else {
             self.may_step.next = !self.offering.q.val() || self.parcels.ready.val();
         }
-        self.packets.tready.next =
+        self.entrance.source.ready.next =
             self.may_step.val() && self.beat_ends.val() && self.phase.q.val() != Phase::Missing;
         self.steps.next = self.may_step.val()
-            && (self.packets.tvalid.val() || self.phase.q.val() == Phase::Missing);
+            && (self.entrance.source.valid.val() || self.phase.q.val() == Phase::Missing);
 
         self.queue.push.next = self.steps.val() && self.in_data.val();
         self.queue.commit.next = true;
         self.queue.restart.next = false;
-        self.queue.item.next.data = self.packets.tdata.val();
+        self.queue.item.next.data = self.beat.val().data;
         self.queue.item.next.first =
             (bit_cast::<6, 3>(self.word.q.val()) << 3) | bit_cast::<6, 3>(self.skew.q.val());
         self.queue.item.next.top = bits::<6>((K - 1) as u64);
@@ -161,7 +185,7 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
         self.queue.item.next.pads = false;
         self.queue.item.next.last = self.data_ends.val();
         self.queue.item.next.cut = self.phase.q.val() == Phase::Missing
-            || !self.present.val().get_bit(self.top_word.val().index());
+            || !self.beat.val().present.get_bit(self.top_word.val().index());
         Source::<Span<W>>::link(&mut self.spans, &mut self.queue.source);
 
         self.bad.next = false;
@@ -183,8 +207,8 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
                     self.bad.next = (self.header_ends.val() && !self.begun.q.val())
                         || (self.laden.val()
                             && self.header.val().last.index() >= MAX_PAYLOAD_BYTES);
-                    self.parcel.d.next.node = self.packets.tid.val();
-                    self.parcel.d.next.life = self.life.val();
+                    self.parcel.d.next.node = self.beat.val().node;
+                    self.parcel.d.next.life = self.beat.val().life;
                     self.parcel.d.next.follows = self.begun.q.val();
                     self.parcel.d.next.kind = self.kind.val();
                     self.parcel.d.next.status = Status::Done;
@@ -251,7 +275,7 @@ impl<const W: usize, const K: usize> Logic for Parser<W, K> {
             }
             if !self.in_data.val() && self.phase.q.val() != Phase::Junk {
                 self.bad.next = self.bad.val()
-                    || !self.present.val().get_bit(self.word.q.val().index())
+                    || !self.beat.val().present.get_bit(self.word.q.val().index())
                     || (self.packet_ends.val() && !self.header_ends.val());
                 if self.bad.val() {
                     self.phase.d.next = Phase::Junk;

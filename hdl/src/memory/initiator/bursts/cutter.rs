@@ -30,6 +30,8 @@ pub struct Cutter<const W: usize, const K: usize> {
     /// The first and last lanes of the runs that it has left.
     starts: Reg<Bits<K>>,
     stops: Reg<Bits<K>>,
+    /// It has more than one.
+    several: Reg<Bit>,
     first_lane: KeepTop<K>,
     top_lane: KeepTop<K>,
     /// A run, as far as it is in one beat.
@@ -39,6 +41,7 @@ pub struct Cutter<const W: usize, const K: usize> {
     has_run: Reg<Bit>,
     later_starts: Signal<Local, Bits<K>>,
     later_stops: Signal<Local, Bits<K>>,
+    new_starts: Signal<Local, Bits<K>>,
     cuts: Signal<Local, Bit>,
     /// The run's store has not ended, and the piece goes on from it.
     unfinished: Signal<Local, Bit>,
@@ -63,23 +66,25 @@ impl<const W: usize, const K: usize> Logic for Cutter<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, held, held_store, holding, starts, stops);
-        dff_setup!(self, clock, piece, growing, has_run);
+        dff_setup!(self, clock, several, piece, growing, has_run);
         clock!(self, clock, has_piece);
         self.later_starts.next = self.starts.q.val() & (self.starts.q.val() - 1);
         self.later_stops.next = self.stops.q.val() & (self.stops.q.val() - 1);
         self.cuts.next = self.holding.q.val() && self.has_room.val();
-        self.beats.ready.next = self.has_room.val() && !self.later_starts.val().any();
+        self.beats.ready.next = self.has_room.val() && !self.several.q.val();
+        self.new_starts.next = self.beats.data.val().keep & !(self.beats.data.val().keep << 1);
         if self.has_room.val() {
             self.starts.d.next = self.later_starts.val();
             self.stops.d.next = self.later_stops.val();
+            self.several.d.next = (self.later_starts.val() & (self.later_starts.val() - 1)).any();
         }
         if self.beats.ready.val() {
             self.holding.d.next = self.beats.valid.val();
             self.held.d.next = self.beats.data.val();
             self.held_store.d.next = self.store.val();
             if self.beats.valid.val() && !self.store.val().invalid {
-                self.starts.d.next =
-                    self.beats.data.val().keep & !(self.beats.data.val().keep << 1);
+                self.starts.d.next = self.new_starts.val();
+                self.several.d.next = (self.new_starts.val() & (self.new_starts.val() - 1)).any();
                 self.stops.d.next = self.beats.data.val().keep & !(self.beats.data.val().keep >> 1);
             }
         }
@@ -96,7 +101,7 @@ impl<const W: usize, const K: usize> Logic for Cutter<W, K> {
             self.piece.d.next.top = (self.held_store.q.val().first & !self.lanes.val())
                 | bit_cast::<12, 6>(self.top_lane.top.val());
             self.piece.d.next.empty = !self.starts.q.val().any();
-            self.piece.d.next.more = !self.held.q.val().last || self.later_starts.val().any();
+            self.piece.d.next.more = !self.held.q.val().last || self.several.q.val();
         }
 
         self.unfinished.next = self.has_run.q.val() && self.growing.q.val().more;

@@ -38,6 +38,7 @@ pub struct Stores<const W: usize, const K: usize> {
     cutter: Cutter<W, K>,
     data: Fifo<Bits<W>>,
     runs: Fifo<Cover>,
+    has_room: Reg<Bit>,
     mapper: Mapper<AxiId>,
     ledger: Ledger<AxiId>,
     respond: Respond,
@@ -66,7 +67,7 @@ impl<const W: usize, const K: usize> Stores<W, K> {
 impl<const W: usize, const K: usize> Logic for Stores<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, store);
+        dff_setup!(self, clock, store, has_room);
         clock!(
             self, clock, intake, walker, entrance, cutter, data, runs, mapper, ledger
         );
@@ -89,7 +90,8 @@ impl<const W: usize, const K: usize> Logic for Stores<W, K> {
             self.entrance.source.valid.val() && self.cutter.beats.ready.val();
         self.cutter.store.next = self.store.q.val();
         self.cutter.store.next.first = self.walker.offsets.data.val();
-        self.cutter.has_room.next = self.data.has_room.val() && self.runs.has_room.val();
+        self.has_room.d.next = self.data.has_room.val() && self.runs.has_room.val();
+        self.cutter.has_room.next = self.has_room.q.val();
 
         self.data.push.next = self.cutter.keep_beat.val();
         self.data.item.next = self.cutter.beat.val();
