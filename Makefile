@@ -9,7 +9,7 @@
 # make bench       measure the simulated core and the host against their goals
 # make synth       route the 10g-ecp5 preset and the MAC with its PCS, and hold them to their goals
 # make synth-link  the same for 10g-ecp5 with LLR and CBFC
-# make synth-memory  and with remote memory, which takes half an hour a seed
+# make synth-memory  and with remote memory, which takes 20 to 45 minutes a seed
 # make tools       only install what is missing
 # make clean       remove what was built, but keep the tools
 

@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::report::Area;
 
-/// Above this many LUT4, the default placer loses a fifth of the clock and the default router
-/// may never end.
+/// Above this many LUT4, the default router may never end.
 const CROWDED_LUTS: usize = 25_000;
 /// With the weights of `--router2-alt-weights` alone, the last conflicts may stay for ever. These
 /// have no flags.
@@ -17,7 +16,7 @@ const WEIGHTS: &str = r#""router2/currCongWeightMult": "0.15", "router2/histCong
 const AIM: f64 = 1.05;
 /// The share of that aim which a placement must promise before late paths are routed again. That
 /// takes hours if many cannot be mended.
-const WITHIN_REACH: f64 = 0.85;
+const WITHIN_REACH: f64 = 0.8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Method {

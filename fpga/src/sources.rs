@@ -33,7 +33,7 @@ struct Wrapper<'a> {
 struct SynthScript<'a> {
     design: &'a Design,
     top: &'a str,
-    /// The placer for crowded designs does worse with wide LUTs.
+    /// A core with the memory engine is crowded, and has met its clock only without wide LUTs.
     narrow_luts: bool,
 }
 
