@@ -148,6 +148,7 @@ impl Logic for Decide {
         self.last_notes.d.next.idle = self.classify.idle.val();
         self.last_notes.d.next.spent = self.classify.spent.val();
         self.last_notes.d.next.leaving = self.classify.leaving.val();
+        self.last_notes.d.next.barren = self.classify.barren.val();
         self.trigger.next = self.last_trigger.q.val();
         self.action.next = self.last_action.q.val();
         self.send.next = self.last_send.q.val();

@@ -214,4 +214,6 @@ pub struct Notes {
     pub idle: Bit,
     pub spent: Bit,
     pub leaving: Bit,
+    /// Its life has carried no data, and has none waiting.
+    pub barren: Bit,
 }

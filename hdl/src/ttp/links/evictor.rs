@@ -31,14 +31,18 @@ struct Sighting {
     spent: Bit,
     /// The entry will be free soon anyway.
     leaving: Bit,
+    /// The link has carried no data, and the room is wanted for a peer.
+    barren: Bit,
     heard_at: Time,
 }
 
 /// Makes room in a full set: surveys it, and has the idle link closed that was used least recently.
 ///
 /// It closes one link of a set at a time, but moves on from one that does not go at once. The
-/// lanes and the peers take turns, so a VC that cannot be helped holds up no other. A survey takes
-/// 4 cycles for each way. Reset forgets who is waiting.
+/// lanes and the peers take turns, so a VC that cannot be helped holds up no other. For a peer, only
+/// a link that has carried no data may go while there is one, so a flood of OPENs displaces its own.
+///
+/// A survey takes 4 cycles for each way. Reset forgets who is waiting.
 #[derive(Module, Default)]
 pub struct Evictor {
     pub clock: Signal<In, Domain>,
@@ -108,13 +112,18 @@ impl Logic for Evictor {
         self.seen.d.next.idle = self.helps.val() && self.notes.val().idle;
         self.seen.d.next.spent = self.helps.val() && self.notes.val().spent;
         self.seen.d.next.leaving = self.helps.val() && self.notes.val().leaving;
+        self.seen.d.next.barren = self.helps.val()
+            && self.notes.val().barren
+            && self.served.q.val().index() == self.wishes.len() - 1;
         self.seen.d.next.heard_at = self.timer.val().heard_at;
         self.freed.d.next = self.released.val() || (self.helps.val() && !self.request.val().found);
         self.freed_slot.d.next = self.request.val().slot;
 
         if !self.best.q.val().spent
             && (self.seen.q.val().spent
+                || (self.seen.q.val().barren && !self.best.q.val().barren)
                 || (self.seen.q.val().idle
+                    && self.seen.q.val().barren == self.best.q.val().barren
                     && (!self.best.q.val().idle
                         || (self.seen.q.val().heard_at - self.best.q.val().heard_at).get_bit(26))))
         {

@@ -18,6 +18,7 @@ pub struct ClassifyChores {
     /// The entry could go without the usual pause, since incarnations guard the next life.
     pub spent: Signal<Out, Bit>,
     pub leaving: Signal<Out, Bit>,
+    pub barren: Signal<Out, Bit>,
     state: Signal<Local, State>,
     dispensable: Signal<Local, Bit>,
     releasable: Signal<Local, Bit>,
@@ -43,6 +44,11 @@ impl Logic for ClassifyChores {
         } else if self.state.val() == State::OpenRecd {
             self.idle.next = self.dispensable.val() && self.timer.val().backoff >= 6;
         }
+        self.barren.next = self.state.val() != State::Closed
+            && self.dispensable.val()
+            && !self.outbound.val().has_sent
+            && !self.inbound.val().taken.any()
+            && !self.inbound.val().full;
         self.releasable.next = self.state.val() == State::Closed
             && self.dispensable.val()
             && !self.outbound.val().scheduled

@@ -33,6 +33,8 @@ pub struct Classify {
     pub spent: Signal<Out, Bit>,
     /// Its entry will be free soon anyway.
     pub leaving: Signal<Out, Bit>,
+    /// Its life has carried no data, and has none waiting.
+    pub barren: Signal<Out, Bit>,
     frames: ClassifyFrames,
     chores: ClassifyChores,
     tickets: Vec<Tickets>,
@@ -67,6 +69,7 @@ impl Logic for Classify {
         self.idle.next = self.chores.idle.val();
         self.leaving.next = self.chores.leaving.val();
         self.spent.next = self.chores.spent.val();
+        self.barren.next = self.chores.barren.val();
 
         self.plain.next = self.nothing.val();
         if !self.outbound.val().doomed {
