@@ -4,6 +4,12 @@
 # make bitstreams  build the image for every board
 # make test        run the tests
 # make test-slow   run the tests that take minutes each, but for those with a word of SKIP in their name
+# make formal      run the proofs, likewise
+# make model       check the protocol's model at its larger budgets, and replay it on the Verilog
+# make mutate      plant faults in the Verilog, and measure how many the tests catch and what they cover
+# make soak        run a billion cycles of random cores under every kind of fault
+# make flood       pour ten million frames of junk into a core beside a healthy link
+# make fuzz        fuzz each parser for FUZZ_SECONDS
 # make lint        rustfmt, clippy and ruff
 # make package     check that every crate builds from its package
 # make bench       measure the simulated core and the host against their goals
@@ -23,9 +29,12 @@ FILE ?= $(TTPGEN)
 SEEDS ?= 3
 BOARD ?= ecpix5
 NODE ?= 1
+FUZZ_SECONDS ?= 120
 RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
+CARGO_FUZZ := $(TTPGEN_TOOLS)/cargo/bin/cargo-fuzz
+TEST := $(CARGO) test --locked --workspace
 
-.PHONY: demo bitstream bitstreams load test test-slow test-tools lint package bench synth synth-link synth-memory tools ttpgen compiler loader iproute tcl clean
+.PHONY: demo bitstream bitstreams load test test-slow test-tools formal model mutate soak flood fuzz lint package bench synth synth-link synth-memory tools ttpgen compiler loader iproute tcl clean
 .NOTPARALLEL:
 
 demo: tools
@@ -46,20 +55,44 @@ load: ttpgen loader
 	$(TTPGEN) load --board "$(BOARD)" $(if $(filter-out 0,$(FLASH)),--flash)
 
 test: test-tools
-	$(CARGO) test --locked --workspace
+	$(TEST)
 
-# The larger model check takes too long even for this.
+# The targets below it run the rest.
 test-slow: test-tools loader
-	$(CARGO) test --locked --workspace --tests -- --ignored $(addprefix --skip ,larger_budgets $(SKIP))
+	$(TEST) --tests -- --ignored $(addprefix --skip ,proof:: larger_budgets long_run:: $(SKIP))
+
+formal: test-tools
+	scripts/install-provers
+	$(TEST) --test proofs -- --ignored --nocapture $(addprefix --skip ,$(SKIP))
+
+model: test-tools
+	$(TEST) --test promises --test replay -- --include-ignored --nocapture
+
+mutate: test-tools
+	$(CARGO) run --locked --package ttpgen-mutate
+
+soak flood: test-tools
+	$(TEST) --test core -- --ignored --nocapture $@::long_run::
+
+# The parsers are safe Rust, so they need no sanitizer, and with it no nightly compiler.
+fuzz: ttpgen
+	@test -x "$(CARGO_FUZZ)" || $(CARGO) install --locked --root "$(TTPGEN_TOOLS)/cargo" cargo-fuzz@0.13.2
+	mkdir -p $(addprefix build/fuzz/,settings configuration board frames)
+	cp constraints/*.toml build/fuzz/board
+	$(TTPGEN) check --set memory.enabled=true | sed -n 's/^  \([a-z_.0-9]* = \)/\1/p' > build/fuzz/configuration/every_key
+	for target in settings configuration board frames; do \
+		"$(CARGO_FUZZ)" run --fuzz-dir verify/fuzz --features libfuzzer-sys --sanitizer none --debug-assertions $$target build/fuzz/$$target -- \
+			-dict=verify/fuzz/words.txt -max_total_time=$(FUZZ_SECONDS) -timeout=10 -verbosity=0 -print_final_stats=1 || exit; \
+	done
 
 # The tests use the debug build, so it also serves to look for the tools.
 test-tools: compiler iproute tcl
-	$(CARGO) test --locked --workspace --no-run
+	$(TEST) --no-run
 	scripts/install-tools "$(CARGO_TARGET_DIR)/debug/ttpgen"
 
 lint: compiler
 	$(CARGO) fmt --all --check
-	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
+	$(CARGO) clippy --locked --workspace --all-targets --all-features -- -D warnings
 	@test -x "$(RUFF)" || scripts/install-from-pypi ruff==0.17.8
 	"$(RUFF)" format --no-cache --check sim/tests
 	"$(RUFF)" check --no-cache sim/tests
@@ -67,7 +100,7 @@ lint: compiler
 # In a new folder each time, or cargo would build against the crates that it packaged last time.
 package: compiler
 	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
-		$(CARGO) package --locked --workspace --allow-dirty --target-dir "$$dir"
+		$(CARGO) package --locked --allow-dirty --target-dir "$$dir"
 
 bench: tools iproute
 	$(TTPGEN) bench

@@ -16,6 +16,8 @@ mod network;
 #[doc(hidden)]
 pub mod prelude;
 mod primitive;
+#[doc(hidden)]
+pub mod small;
 mod stream;
 mod tops;
 mod ttp;

@@ -123,3 +123,21 @@ fn a_file_goes_through_the_ecpix5_image_and_back() {
 fn ten_megabytes_go_through_the_ecpix5_image_after_restarts() {
     restarts_break_one_transfer_and_no_more(&scratch_with(10_000_000), "--board ecpix5");
 }
+
+#[test]
+fn the_manuals_quick_start_works_word_for_word() {
+    let scratch = Scratch::new();
+    scratch.write("photo.jpg", vec![7; 20_000]);
+    let block = include_str!("../../docs/host.md")
+        .split("```")
+        .nth(1)
+        .unwrap();
+    let mut lines = block
+        .lines()
+        .filter_map(|line| line.strip_prefix("ttpgen "));
+    let (serve, _) = lines.next().unwrap().split_once('&').unwrap();
+    let server = Running::ready(scratch.command(serve));
+    assert_eq!(lines.map(|line| scratch.succeed(line)).count(), 3);
+    assert_eq!(scratch.read("copy.jpg"), scratch.read("photo.jpg"));
+    server.stop();
+}

@@ -17,7 +17,9 @@ mod ue;
 mod ue_cable;
 
 pub use cable::Cable;
+pub use cbfc::{CbfcReceiver, Ledger};
 pub use engines::Engines;
-pub use framed::Framed;
+pub use framed::{Framed, Spacer};
+pub use llr::{LlrReceiver, LlrSender};
 pub use ue::Ue;
 pub use ue_cable::{UeCable, Xgmii};

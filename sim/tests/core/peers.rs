@@ -14,6 +14,8 @@ at_both_widths!(
     a_peer_that_dies_is_given_up_and_can_return,
     a_dead_peer_leaves_other_links_running,
     a_path_that_drops_long_frames_fails_in_bounded_time,
+    a_path_of_1500_bytes_passes_every_packet,
+    registers_show_what_a_stuck_link_waits_for,
 );
 
 fn everyone_talks_to_everyone(trial: &mut Trial) -> Result<()> {
@@ -228,5 +230,53 @@ fn a_path_that_drops_long_frames_fails_in_bounded_time(trial: &mut Trial) -> Res
     );
     rig.send(0, 1, 0, 100);
     assert_eq!((rig.finish()?, rig.board.delivered(0, 1, 0)), (1, 2));
+    Ok(())
+}
+
+fn a_path_of_1500_bytes_passes_every_packet(trial: &mut Trial) -> Result<()> {
+    let mut rig = Rig::new(trial, 2)?;
+    let fits = |bytes: &[u8]| {
+        if bytes.len() > 1500 {
+            Verdict::Drop
+        } else {
+            Verdict::Pass
+        }
+    };
+    rig.lab.wire.set_tap(move |_, bytes| fits(bytes));
+    [1_500, 9_000, 65_536]
+        .into_iter()
+        .for_each(|length| rig.send(0, 1, 0, length));
+    rig.finish_unbroken()?;
+    assert_eq!(rig.lab.wire.counts().lost, 0);
+    Ok(())
+}
+
+fn registers_show_what_a_stuck_link_waits_for(trial: &mut Trial) -> Result<()> {
+    const WRONG_NODE: usize = 8;
+    let mut rig = Rig::new(trial, 3)?;
+    rig.send(0, WRONG_NODE, 0, 100);
+    rig.node(2).readers[0].pace = Pace::Never;
+    (0..12).for_each(|_| rig.send(0, 2, 0, 1024));
+    (0..100).for_each(|_| rig.send(0, 1, 0, 500));
+    rig.run_until("the sound link", |rig| rig.board.delivered(0, 1, 0) == 100)?;
+    rig.run(400)?;
+
+    // Each node's state, whether it has no room, and whether payloads wait.
+    let mut dump = Vec::new();
+    for slot in 0..trial.config.max_links as u32 {
+        rig.node(0).post("link_select", slot)?;
+        let (peer, status) = (rig.read(0, "link_peer")?, rig.read(0, "link_status")?);
+        let waits = rig.read(0, "link_payloads")? != 0;
+        let state = ttpgen_spec::states::State::ALL[status as usize & 7];
+        dump.extend(
+            (peer >> 31 == 1)
+                .then(|| format!("{:x} {state:?} {} {waits}", peer as u16, status >> 4 & 1)),
+        );
+    }
+    dump.sort();
+    assert_eq!(
+        dump,
+        ["2 Open 0 false", "3 Open 1 true", "9 OpenSent 0 true"]
+    );
     Ok(())
 }

@@ -6,7 +6,8 @@ mod reporter;
 mod scale;
 mod sender;
 
-use receiver::CbfcReceiver;
+pub use ledger::Ledger;
+pub use receiver::CbfcReceiver;
 use sender::CbfcSender;
 use ttpgen_spec::link::Plan;
 

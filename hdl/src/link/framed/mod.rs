@@ -9,7 +9,7 @@ mod untagger;
 
 use greeter::Greeter;
 use herald::Herald;
-use spacer::Spacer;
+pub use spacer::Spacer;
 use tagger::Tagger;
 use ttpgen_spec::link::Plan;
 use ttpgen_spec::link::framed::{CONTROL_FRAME_BYTES, TAG_BYTES};

@@ -6,8 +6,8 @@ mod sender;
 mod store;
 mod window;
 
-use receiver::LlrReceiver;
-use sender::LlrSender;
+pub use receiver::LlrReceiver;
+pub use sender::LlrSender;
 use ttpgen_spec::link::Plan;
 
 use super::counts::LayerCounts;

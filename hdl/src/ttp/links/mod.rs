@@ -26,7 +26,7 @@ use inform::Inform;
 use observe::Observe;
 use reply::Reply;
 use scheduler::Scheduler;
-use table::Table;
+pub use table::Table;
 use ttpgen_spec::config::Config;
 use vigil::{Vigil, VigilPort};
 

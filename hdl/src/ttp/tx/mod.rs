@@ -11,11 +11,11 @@ mod pool;
 mod quota;
 mod runway;
 
-use chains::Chains;
+pub use chains::Chains;
 use framer::Framer;
 use hush::Hush;
 use ingress::Ingress;
-use pool::Pool;
+pub use pool::Pool;
 use runway::Runway;
 use ttpgen_spec::config::Config;
 

@@ -22,7 +22,11 @@ impl Bed {
     }
 
     pub fn of(trial: &mut Trial, setup: &Setup) -> Result<Self> {
-        let mut lab = Lab::hurried(trial, setup)?;
+        let lab = Lab::hurried(trial, setup)?;
+        Self::with_regions(trial, lab)
+    }
+
+    pub fn with_regions(trial: &mut Trial, mut lab: Lab) -> Result<Self> {
         let cores = lab.nodes.len();
         for (core, node) in lab.nodes.iter_mut().enumerate() {
             node.keep_writes(&region(core).writes(0));

@@ -35,7 +35,7 @@ mod limits;
 mod numbers;
 mod order;
 mod protection;
-mod random;
+pub mod random;
 mod smoke;
 mod transfers;
 mod vigil;

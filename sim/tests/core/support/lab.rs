@@ -20,6 +20,7 @@ pub const MAX_FRAME_AGE: u64 = 400;
 pub struct Lab {
     network: Network,
     post_mortem: Rc<RefCell<String>>,
+    frame_age: u64,
 }
 
 impl Lab {
@@ -28,6 +29,7 @@ impl Lab {
         Ok(Self {
             network: Network::new(setup)?,
             post_mortem: trial.post_mortem.clone(),
+            frame_age: MAX_FRAME_AGE,
         })
     }
 
@@ -42,6 +44,24 @@ impl Lab {
         Ok(lab)
     }
 
+    /// As [`Self::hurried`], where a slow wire or LLR may make frames older than the presets do.
+    pub fn for_any_core(trial: &Trial, setup: &Setup) -> Result<Self> {
+        let (mut lab, config) = (Self::hurried(trial, setup)?, &trial.config);
+        let line_bits = config.line_rate_bps as f64 / config.clock_hz as f64;
+        let mut cycles = (MAX_FRAME_AGE * TICK) as f64 * 64.0 / line_bits;
+        if config.link_llr {
+            cycles += f64::from(lab.read(0, "llr_data_age_timer_max")?);
+        }
+        if config.link_cbfc {
+            // Leaked credits return as quickly as the transport's hurried timers need.
+            lab.set_all("cbfc_cc_timer", 16 * MAX_TIMEOUT)?;
+        }
+        lab.frame_age = MAX_FRAME_AGE.max(cycles as u64 / TICK);
+        let frame_age = lab.frame_age;
+        lab.set_all("max_frame_age", frame_age)?;
+        Ok(lab)
+    }
+
     /// Keeps a setting in every core.
     pub fn set_all(&mut self, register: &str, value: u64) -> Result<()> {
         (self.nodes.iter_mut()).try_for_each(|node| node.keep_setting(register, value.try_into()?))
@@ -49,7 +69,8 @@ impl Lab {
 
     /// Runs until a hurried core that has just been reset takes any handshake.
     pub fn wake(&mut self) -> Result<()> {
-        self.run((2 * MAX_FRAME_AGE + 32) * TICK)
+        let ticks = 2 * self.frame_age + 32;
+        self.run(ticks * TICK)
     }
 }
 

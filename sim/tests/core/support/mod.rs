@@ -12,7 +12,7 @@ pub use anyhow::{Context, Result, ensure};
 pub use lab::{GIVE_UP, Lab, MAX_TIMEOUT, TICK};
 pub use rig::Rig;
 pub use script::{Peer, Script};
-pub use trial::Trial;
+pub use trial::{Trial, number_in};
 pub use ttpgen_sim::frame::{Frame, Opcode};
 pub use ttpgen_sim::harness::{Faults, Pace, Verdict};
 pub use ttpgen_spec::event::EventKind;

@@ -37,6 +37,8 @@ pub struct Scoreboard {
     pub events: Vec<(usize, Event)>,
     /// The last cycle in which a piece was delivered or a packet reported.
     pub last_progress: u64,
+    /// Passes over the pieces and events of nodes that are no core.
+    pub ignores_strangers: bool,
     config: Config,
     /// Whether each core has its extensions on.
     extended: Vec<bool>,
@@ -50,6 +52,7 @@ impl Scoreboard {
         Self {
             events: Vec::new(),
             last_progress: 0,
+            ignores_strangers: false,
             config: config.clone(),
             extended: extended.to_vec(),
             inputs: extended.iter().map(inputs).collect(),
@@ -68,7 +71,8 @@ impl Scoreboard {
         for (core, node) in nodes.iter_mut().enumerate() {
             for vc in node.senders.vcs() {
                 self.watch_input(core, vc, node);
-                if let Some(piece) = node.readers[vc].packets.pop_front() {
+                let piece = node.readers[vc].packets.pop_front();
+                if let Some(piece) = piece.filter(|piece| self.heeds(piece.peer)) {
                     let route = Route {
                         from: self.core_of(piece.peer)?,
                         to: core,
@@ -81,12 +85,20 @@ impl Scoreboard {
                     self.last_progress = cycle;
                 }
             }
-            if let Some(event) = node.events.pop_front() {
+            if let Some(event) = node
+                .events
+                .pop_front()
+                .filter(|event| self.heeds(event.node))
+            {
                 self.take_event(core, event, cycle)
                     .with_context(|| format!("core {core} reported {event:?} in cycle {cycle}"))?;
             }
         }
         Ok(())
+    }
+
+    fn heeds(&self, node: u32) -> bool {
+        !self.ignores_strangers || (1..=self.extended.len()).contains(&(node as usize))
     }
 
     fn watch_input(&mut self, from: usize, vc: usize, node: &Node) {

@@ -20,16 +20,28 @@ pub struct Trial {
     passed: bool,
 }
 
+/// The value of an environment variable, if it is set.
+pub fn number_in(variable: &str) -> Option<u64> {
+    let text = env::var(variable).ok()?;
+    Some(
+        text.parse()
+            .unwrap_or_else(|_| panic!("{variable} must be a whole number, not {text:?}")),
+    )
+}
+
 impl Trial {
     pub fn run(module: &str, preset: &str, test: fn(&mut Self) -> Result<()>) {
         Self::run_on(module, Config::preset(preset).unwrap(), test);
     }
 
     pub fn run_on(module: &str, config: Config, test: fn(&mut Self) -> Result<()>) {
-        let seed = env::var("TTPGEN_SEED")
-            .map_or(1, |seed| seed.parse().expect("TTPGEN_SEED is a number"));
         let (_crate, path) = module.split_once("::").unwrap();
-        let name = format!("{path}::w{}", config.data_width);
+        Self::run_as(format!("{path}::w{}", config.data_width), config, test);
+    }
+
+    /// `name` is the test's whole path.
+    pub fn run_as(name: String, config: Config, test: impl FnOnce(&mut Self) -> Result<()>) {
+        let seed = number_in("TTPGEN_SEED").unwrap_or(1);
         let rng = Rng::with_seed(seed);
         let mut trial = Self {
             config,
@@ -84,7 +96,7 @@ impl Drop for Trial {
             eprintln!("{}", self.post_mortem.borrow());
             eprintln!("This failed with seed {seed}. To repeat it:");
             eprintln!(
-                "  TTPGEN_SEED={seed} cargo test -p ttpgen-sim --test core -- --exact {name}"
+                "  TTPGEN_SEED={seed} cargo test -p ttpgen-sim --test core -- --include-ignored --exact {name}"
             );
         }
     }

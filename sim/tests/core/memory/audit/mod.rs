@@ -47,8 +47,14 @@ pub struct Audit {
 impl Audit {
     /// All that the windows show is full of random bytes.
     pub fn new(trial: &mut Trial, cores: usize) -> Result<Self> {
+        let bed = Bed::new(trial, cores)?;
+        Ok(Self::on(trial, bed))
+    }
+
+    pub fn on(trial: &mut Trial, bed: Bed) -> Self {
+        let cores = bed.nodes.len();
         let mut audit = Self {
-            bed: Bed::new(trial, cores)?,
+            bed,
             tally: BTreeMap::new(),
             books: (0..cores).map(|_| Book::default()).collect(),
             troubled: BTreeSet::new(),
@@ -59,7 +65,7 @@ impl Audit {
             let Window { remote, size, .. } = window(core);
             audit.put(core, remote, &trial.bytes(size as usize));
         }
-        Ok(audit)
+        audit
     }
 
     /// Changes a core's memory behind the engine's back.

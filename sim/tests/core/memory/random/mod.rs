@@ -87,6 +87,29 @@ fn soak(trial: &mut Trial, cores: usize, times: usize) -> Result<()> {
     Ok(())
 }
 
+/// A few rounds of any weather, on any core with the engine.
+pub fn episode(trial: &mut Trial, cores: usize) -> Result<Audit> {
+    let setup = trial.setup(cores);
+    let bed = Bed::with_regions(trial, Lab::for_any_core(trial, &setup)?)?;
+    let mut audit = Audit::on(trial, bed);
+    for core in 0..cores {
+        audit.bed.memory(core).ram.faulty = deeds::faulty(cores);
+    }
+    for number in 0..6 {
+        let weather = [Weather::Calm, Weather::Aborts, Weather::Resets][trial.rng.usize(..3)];
+        let faults = trial.rng.bool().then(|| hostile(trial));
+        // A cable's delay cannot shrink, or frames would overtake each other.
+        let delay = hostile(trial).delay;
+        audit.bed.wire.set_faults(Faults {
+            delay,
+            ..faults.unwrap_or_default()
+        });
+        round(trial, &mut audit, weather)
+            .with_context(|| format!("in round {number}, of {weather:?}"))?;
+    }
+    Ok(audit)
+}
+
 /// A link layer needs a cable, which keeps frames in order and repeats none.
 fn hostile(trial: &Trial) -> Faults {
     match trial.config.has_link_layer() {

@@ -1,0 +1,207 @@
+//! Single faults, and how many of them are planted in one design, each behind a switch.
+
+use serde::{Deserialize, Serialize};
+
+use crate::verilog::{Module, Role, Site};
+
+/// An operator, and what it becomes.
+const SWAPS: [(&str, &str); 17] = [
+    ("&&", "||"),
+    ("||", "&&"),
+    ("&", "|"),
+    ("|", "&"),
+    ("^", "|"),
+    ("+", "-"),
+    ("-", "+"),
+    ("==", "!="),
+    ("!=", "=="),
+    ("<", "<="),
+    ("<=", "<"),
+    (">", ">="),
+    (">=", ">"),
+    ("<<", ">>"),
+    (">>", "<<"),
+    ("!", ""),
+    ("~", ""),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Edit {
+    /// The operator that is this token of the expression is swapped, or the number's lowest bit flips.
+    Token(usize),
+    /// A value of one bit is always this.
+    Stuck(bool),
+    /// This bit of a wider value flips, modulo its width.
+    Flip(usize),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    /// Its module and a hash, by which reports know it.
+    pub name: String,
+    pub block: String,
+    pub module: String,
+    pub site: String,
+    pub edit: Edit,
+    /// The statement before and after, as they are in the design that it was drawn from.
+    pub before: String,
+    pub after: String,
+}
+
+impl Site<'_> {
+    /// Whether it computes or decides something. Other statements are wires.
+    pub fn is_logic(&self) -> bool {
+        let computes = |text| text == "?" || swap(text).is_some();
+        self.role == Role::Condition
+            || self.tokens.iter().any(|token| computes(token.text))
+            || (self.role == Role::Procedural && self.tokens[0].is_number())
+    }
+
+    /// Its possible faults. `bit` is the one that a wide value would flip.
+    pub fn edits(&self, bit: usize) -> Vec<Edit> {
+        // A switch in a clock's path would change the order of events by itself.
+        if self.key.contains("clk") {
+            return Vec::new();
+        }
+        let tokens = self.tokens.iter().enumerate();
+        let mut edits: Vec<_> = tokens
+            .filter(|(_, token)| swap(token.text).is_some() || token.text.contains('\''))
+            .map(|(at, _)| Edit::Token(at))
+            .collect();
+        let is_constant = matches!(self.tokens[..], [only] if only.is_number());
+        match self.width {
+            Some(1) if !is_constant => edits.extend([false, true].map(Edit::Stuck)),
+            Some(2..) => edits.push(Edit::Flip(bit)),
+            _ => {}
+        }
+        edits
+    }
+
+    /// The expression with a fault, on one line.
+    pub fn edited(&self, text: &str, edit: Edit) -> String {
+        let right = &text[self.span.clone()];
+        one_line(&match edit {
+            Edit::Stuck(level) => format!("1'b{}", u8::from(level)),
+            Edit::Flip(bit) => {
+                let width = self.width.unwrap_or(1);
+                format!("({right}) ^ ({width}'d1 << {})", bit % width)
+            }
+            Edit::Token(at) => {
+                let token = self.tokens[at];
+                let wrong = match token.text.split_once('\'') {
+                    Some((width, _)) => format!("({} ^ {width}'d1)", token.text),
+                    None => swap(token.text).unwrap_or(token.text).to_owned(),
+                };
+                let head = &text[self.span.start..token.offset];
+                let tail = &text[token.offset + token.text.len()..self.span.end];
+                format!("{head}{wrong}{tail}")
+            }
+        })
+    }
+}
+
+fn swap(operator: &str) -> Option<&'static str> {
+    let found = SWAPS.iter().find(|(right, _)| *right == operator);
+    found.map(|&(_, wrong)| wrong)
+}
+
+pub fn one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+impl Fault {
+    /// The one module of a design that it belongs in: its block's only one, or that of its name.
+    pub fn home(&self, modules: &[Module]) -> Option<usize> {
+        let of_block = |at: &usize| modules[*at].block() == self.block;
+        match Vec::from_iter((0..modules.len()).filter(of_block))[..] {
+            [only] => Some(only),
+            ref all => (all.iter().copied()).find(|&at| modules[at].name == self.module),
+        }
+    }
+}
+
+/// The module with these faults, by their numbers. Each line keeps its number.
+pub fn plant(module: &Module, faults: &[(usize, &Fault)]) -> String {
+    let mut text = module.text.clone();
+    for site in module.sites().iter().rev() {
+        if let Some((number, fault)) = faults.iter().find(|(_, fault)| fault.site == site.key) {
+            let right = &module.text[site.span.clone()];
+            let (flat, wrong) = (one_line(right), site.edited(&module.text, fault.edit));
+            let switch = format!(r#"$c1("is_faulty({number}, ", ({flat}) != ({wrong}), ")")"#);
+            let either = format!("({switch} ? ({wrong}) : ({right}))");
+            text.replace_range(site.span.clone(), &either);
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = "// Generated by ttpgen.\n// Counts.\n\nmodule ttp_counter (
+    input  wire       clk,
+    output reg  [3:0] count
+);
+    wire full;
+    assign full = count == 4'd9 &&
+        !count[0];
+    always @(posedge clk) begin
+        if (full) count <= 4'd0;
+        count[1:0] <= count[3:2];
+    end
+endmodule\n";
+
+    fn module(text: &str) -> Module {
+        Module::new("ttp_counter", "ttp", text).unwrap()
+    }
+
+    #[test]
+    fn each_statement_has_its_faults() {
+        let module = module(TEXT);
+        let faults = |site: &Site| {
+            let edited = |edit| site.edited(TEXT, edit);
+            (
+                site.is_logic(),
+                site.edits(6).into_iter().map(edited).collect(),
+            )
+        };
+        let found: Vec<(bool, Vec<_>)> = module.sites().iter().map(faults).collect();
+        let expected: [(bool, &[&str]); 4] = [
+            (
+                true,
+                &[
+                    "count != 4'd9 && !count[0]",
+                    "count == (4'd9 ^ 4'd1) && !count[0]",
+                    "count == 4'd9 || !count[0]",
+                    "count == 4'd9 && count[0]",
+                    "1'b0",
+                    "1'b1",
+                ],
+            ),
+            (true, &["1'b0", "1'b1"]),
+            (true, &["(4'd0 ^ 4'd1)", "(4'd0) ^ (4'd1 << 2)"]),
+            (false, &["(count[3:2]) ^ (2'd1 << 0)"]),
+        ];
+        assert_eq!(format!("{found:?}"), format!("{expected:?}"));
+    }
+
+    #[test]
+    fn a_fault_is_found_again_at_another_width_and_moves_no_line() {
+        let (narrow, wide) = (module(TEXT), module(&TEXT.replace("4'd", "7'd")));
+        let fault = Fault {
+            name: String::new(),
+            block: narrow.block().to_owned(),
+            module: "another_name".to_owned(),
+            site: narrow.sites()[0].key.clone(),
+            edit: Edit::Stuck(true),
+            before: String::new(),
+            after: String::new(),
+        };
+        assert_eq!(fault.home(std::slice::from_ref(&wide)), Some(0));
+        assert_eq!(fault.home(&[wide.clone(), wide.clone()]), None);
+        let planted = plant(&wide, &[(5, &fault)]);
+        assert!(planted.contains(r#"is_faulty(5, ", (count == 7'd9 && !count[0]) != (1'b1)"#));
+        assert_eq!(planted.lines().count(), TEXT.lines().count());
+    }
+}
