@@ -133,8 +133,11 @@ fn a_mac_whose_clocks_start_late_leaves_no_ghost_of_power_up() {
     for seed in 0..200 {
         let mut rig = Rig::power_up(WIDTHS[0], CLOCKS[seed % CLOCKS.len()], seed as u64);
         rig.set_both_stopped(true);
-        rig.run(CORE, 40);
-        assert!(rig.part.is_high("down"));
+        // In reset, and after it.
+        for cycles in [8, 32] {
+            rig.run(CORE, cycles);
+            assert!(rig.part.is_high("down"));
+        }
         rig.set_both_stopped(false);
         assert_traffic_resumes(&mut rig);
         assert_eq!(rig.read("rx_bad") + rig.read("rx_overflow"), 0);

@@ -5,7 +5,7 @@ use ttpgen_spec::link::PAUSE_FRAMES_HELD;
 use ttpgen_spec::registers::*;
 
 use crate::frames::{Frame, LONGEST, PFC, any_length};
-use crate::pair::{Pair, UE, WIDE, WIDEST};
+use crate::pair::{MANY_VCS, Pair, UE, WIDE, WIDEST};
 
 #[test]
 fn a_vc_out_of_credit_holds_up_no_other() -> Result<()> {
@@ -115,6 +115,21 @@ fn pause_frames_need_no_credit_and_take_no_credited_room() -> Result<()> {
         // CC_Updates are sequenced too.
         let sequenced = pair.read(0, LLR_TX_OK)? - pair.read(0, CBFC_TX_CC_UPDATE)?;
         assert!(sequenced <= 400, "{sequenced}");
+    }
+    Ok(())
+}
+
+#[test]
+fn many_vcs_share_a_limit_whichever_are_lossless() -> Result<()> {
+    for lossless in [0x3_FFFF, 0x2_AAAA] {
+        let mut pair = Pair::new(MANY_VCS, 6)?;
+        pair.write_both(CBFC_CC_TIMER, 1_500)?;
+        pair.write_both(CBFC_LOSSLESS, lossless)?;
+        pair.write_both(CBFC_LIMIT, pair.plan.credit_limit as u32 | 1 << 15)?;
+        pair.run(20_000);
+        // Each VC consumes another amount, and VCs 16 and 17 have a CC_Update of their own.
+        (0..pair.plan.vcs).for_each(|vc| pair.send_some(0, vc, 3 + vc, any_length));
+        pair.finish()?;
     }
     Ok(())
 }

@@ -115,6 +115,29 @@ fn long_frames_fill_a_100g_wire() -> Result<()> {
 }
 
 #[test]
+fn busy_vcs_take_equal_turns() -> Result<()> {
+    let mut pair = Pair::new(crate::pair::WIDE, 9)?;
+    (0..4).for_each(|vc| pair.send_some(0, vc, 100, |_| 300));
+    let received =
+        |pair: &Pair| Vec::from_iter(pair.channels[1].iter().map(|it| it.received.len()));
+    pair.run(2_000);
+    let before = received(&pair);
+    pair.run(5_000);
+    let counts = Vec::from_iter(
+        received(&pair)
+            .iter()
+            .zip(before)
+            .map(|(now, then)| now - then),
+    );
+    assert!(
+        counts.iter().all(|count| count.abs_diff(counts[0]) <= 3),
+        "{counts:?}"
+    );
+    assert!((20..90).contains(&counts[0]), "{counts:?}");
+    pair.finish()
+}
+
+#[test]
 fn one_vc_fills_the_wire_with_frames_of_any_size() -> Result<()> {
     for settings in [WIDE, UE] {
         let mut pair = Pair::new(settings, 6)?;

@@ -37,6 +37,7 @@ fn it_reaches_every_page(build: &Build) -> Result<()> {
         (IMAGE_MAGIC, 0x5454_5049),
         (IMAGE_NODE, build.node),
         (IMAGE_PREFIX, 0x98_ED5C),
+        (TESTER_PEER, 0),
         (TESTER_MAX_SIZE, 1024),
     ] {
         assert_eq!(board.read(register)?, value, "{}", register.name);

@@ -7,6 +7,37 @@ use crate::support::*;
 
 at_both_widths!(an_unusual_core_keeps_the_contract);
 
+mod every_entry_of_the_largest_single_set_is_found {
+    use super::*;
+
+    #[test]
+    fn w128() {
+        Trial::run_on(module_path!(), large(), |trial| {
+            let mut script = Script::new(trial)?;
+            // VC 1 has just its reserve.
+            let peers = Vec::from_iter((0..64).map(|at| Peer {
+                node: 2 + at,
+                vc: (at < 2).into(),
+            }));
+            for (opcode, answer, id) in [
+                (Opcode::Open, Opcode::OpenAck, 0),
+                (Opcode::Payload, Opcode::Ack, 1),
+            ] {
+                for peer in &peers {
+                    let first = 10 * peer.node;
+                    script.feed(
+                        peer.frame(opcode)
+                            .tx(first + id)
+                            .payload(vec![7; id as usize]),
+                    )?;
+                    assert_eq!(script.expect(answer)?.rx_id, first + id, "{peer:?}");
+                }
+            }
+            Ok(())
+        });
+    }
+}
+
 /// Every size at its least, with a piece that is no power of two.
 pub fn smallest() -> Config {
     let sizes = [

@@ -6,6 +6,8 @@ at_both_widths!(
     data_flows_with_the_optional_inputs_tied_to_zero,
     unread_events_are_counted_and_stall_nothing,
     tx_idle_is_low_while_a_packet_is_outstanding,
+    a_sparse_tkeep_after_the_first_piece_aborts_the_link,
+    reading_the_link_table_disturbs_no_traffic,
     a_sparse_tkeep_is_counted_and_harms_no_other_packet,
 );
 crate::wide::when_wide!(a_sparse_tkeep_is_counted_and_harms_no_other_packet);
@@ -100,5 +102,50 @@ fn a_sparse_tkeep_is_counted_and_harms_no_other_packet(trial: &mut Trial) -> Res
         assert_eq!(delivered, [next], "tkeep {keep:#b} in beat {beat}");
         assert_eq!(lab.read(0, "tx_malformed")?, count);
     }
+    Ok(())
+}
+
+fn a_sparse_tkeep_after_the_first_piece_aborts_the_link(trial: &mut Trial) -> Result<()> {
+    let setup = trial.setup(2);
+    let mut lab = Lab::hurried(trial, &setup)?;
+    lab.wake()?;
+    let beat = 2_500 / (trial.config.data_width / 8);
+    lab.nodes[0].senders[0].send_with_keep(2, trial.bytes(4_000), beat, 1);
+    lab.run(4_000)?;
+    lab.nodes[0].senders[0].send(2, [7; 10]);
+    lab.run(4_000)?;
+
+    let reports = lab.nodes[0]
+        .events
+        .iter()
+        .map(|event| (event.kind, event.unknown));
+    assert_eq!(
+        Vec::from_iter(reports),
+        [
+            (EventKind::Up, 0),
+            (EventKind::Reset, 1),
+            (EventKind::Up, 0)
+        ]
+    );
+    let pieces = &mut lab.nodes[1].readers[0].packets;
+    let last = pieces.pop_back().context("nothing came")?;
+    assert!(last.data == [7; 10] && last.first_of_life);
+    assert!(!pieces.is_empty() && pieces.iter().all(|piece| piece.more));
+    assert_eq!(lab.read(0, "tx_malformed")?, 1);
+    Ok(())
+}
+
+fn reading_the_link_table_disturbs_no_traffic(trial: &mut Trial) -> Result<()> {
+    let mut rig = Rig::new(trial, 3)?;
+    rig.lab.set_all("min_timeout", MAX_TIMEOUT)?;
+    for packet in 0..1_500 {
+        rig.send(0, 1 + packet % 2, packet % 3, trial.rng.usize(4..300));
+    }
+    for slot in 0..2_500 {
+        rig.node(0).post("link_select", slot)?;
+        rig.run(trial.rng.u64(10..14))?;
+    }
+    rig.finish_unbroken()?;
+    assert_eq!(rig.read(0, "tx_replays")?, 0);
     Ok(())
 }

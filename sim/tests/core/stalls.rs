@@ -4,6 +4,7 @@ use crate::support::*;
 
 at_both_widths!(
     a_stalled_vc_with_table_and_buffer_exhausted_blocks_no_other,
+    freed_cells_go_to_the_vc_that_holds_the_fewest,
     a_flood_of_tiny_packets_meets_a_stalled_reader,
     a_released_reader_is_served_promptly,
     a_sender_that_stops_inside_a_packet_blocks_no_other,
@@ -152,4 +153,29 @@ fn a_flood_of_acknowledgements_lets_payloads_through(trial: &mut Trial) -> Resul
     })?;
     assert!(rig.board.delivered(0, 1, 0) < FLOOD / 2);
     rig.finish_unbroken()
+}
+
+fn freed_cells_go_to_the_vc_that_holds_the_fewest(trial: &mut Trial) -> Result<()> {
+    for (rich, poor) in [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)] {
+        let mut script = Script::new(trial)?;
+        for vc in [rich, poor] {
+            let peer = Peer { node: 7, vc };
+            script.feed(peer.frame(Opcode::Open))?;
+            (0..100).for_each(|_| script.send(peer, [0]));
+            script.frames_during(80)?;
+        }
+        let taken =
+            |script: &Script| [rich, poor].map(|vc| script.lab.nodes[0].senders[vc.into()].begun());
+        let before = taken(&script);
+        for id in 1..=10 {
+            script.feed(Peer { node: 7, vc: rich }.frame(Opcode::Ack).rx(id))?;
+            script.answers()?;
+        }
+        assert_eq!(
+            taken(&script),
+            [before[0], before[1] + 10],
+            "VCs {rich} and {poor}"
+        );
+    }
+    Ok(())
 }

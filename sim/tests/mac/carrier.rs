@@ -198,3 +198,14 @@ fn the_peer_is_rebased_after_a_time_without_faults() {
     }
     assert_eq!(bench.part.get("engines_peer_terms_limit"), 321);
 }
+
+#[test]
+fn the_cable_is_out_only_while_a_fault_is_reported() {
+    let mut bench = Bench::carrier(1);
+    assert!(!bench.part.is_high("engines_peer_down"));
+    bench.script.extend([LOCAL_FAULTS; 20]);
+    bench.run(20);
+    assert!(bench.part.is_high("engines_peer_down"));
+    bench.run(200);
+    assert!(!bench.part.is_high("engines_peer_down"));
+}

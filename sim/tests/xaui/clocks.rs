@@ -122,3 +122,25 @@ fn nothing_stale_leaves_when_all_clocks_stop() {
         );
     }
 }
+
+#[test]
+fn a_count_crosses_clocks_unchanged() {
+    let counter = ttpgen_hdl::crossing::GrayCounter::<5>::default();
+    let part = crate::compile(&counter).power_up(1).unwrap();
+    part.reset();
+    for count in (1..=64).map(|steps| steps % 32) {
+        for cycle in 0..6 {
+            part.set("step", cycle == 0);
+            part.tick();
+        }
+        assert_eq!([part.get("count"), part.get("seen")], [count; 2]);
+    }
+}
+
+#[test]
+fn equal_clocks_need_no_deletion_even_after_a_reset() {
+    let mut bench = Bench::aligned(SKEWED, 0.0, 1);
+    bench.reset(&["rx_rst"]);
+    bench.run(200);
+    assert_eq!(bench.take().deleted, 0);
+}

@@ -86,9 +86,14 @@ fn cover(
 
 #[test]
 fn every_symbol_is_coded_at_both_disparities() {
-    let part = compile(&*ttpgen_hdl::xaui::encoder()).power_up(1).unwrap();
+    let model = compile(&*ttpgen_hdl::xaui::encoder());
+    // From either disparity at power-up.
+    (1..=8).for_each(|seed| codes_every_symbol(&model.power_up(seed).unwrap()));
+}
+
+fn codes_every_symbol(part: &Part) {
     cover(
-        &part,
+        part,
         ("pair", 9),
         &symbols().collect::<Vec<_>>(),
         |disparity, symbol| (disparity.encode(symbol), false),

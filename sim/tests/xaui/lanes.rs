@@ -108,13 +108,19 @@ fn a_lane_that_slips_by_whole_groups_or_stops_is_lined_up_again() {
 /// Spoils lane 2's first group in each of these words of a run of D21.5. The group that results is
 /// invalid, and leaves the disparity as it was, so it is exactly one strike.
 fn survives_strikes(words: &[usize]) -> bool {
+    let [first, second] = [0, 1].map(|half| survives_strikes_in(half, words));
+    assert_eq!(first, second, "{words:?}");
+    first
+}
+
+fn survives_strikes_in(half: usize, words: &[usize]) -> bool {
     let mut bench = Bench::aligned([0; 4], 0.0, 1);
     bench.far.framer.columns.extend([[0xB5; 4]; 200]);
     bench.run(10);
     let Disparity { positive } = bench.far.coder.lanes[2];
     for word in 0..60 {
         if words.contains(&word) {
-            bench.cable.lanes[2].flip = if positive { 0x2AA } else { 0x155 };
+            bench.cable.lanes[2].flip = (if positive { 0x2AA } else { 0x155 }) << (10 * half);
         }
         bench.run(1);
     }
@@ -198,5 +204,22 @@ fn each_domain_may_be_reset_alone_at_any_time() {
             in_order && rest.len() == 0 && seen.has_fault(),
             "{reset} at {cycles}"
         );
+    }
+}
+
+#[test]
+fn a_lane_in_reset_reports_no_error() {
+    let mut bench = Bench::aligned([0; 4], 0.0, 1);
+    for cycles in 0..16 {
+        bench.cable.lanes[2].flip = 1;
+        bench.run(cycles);
+        bench.take();
+        bench.reset(&["lane2_rst"]);
+        assert_eq!(
+            bench.take().code_errors,
+            [0; 4],
+            "{cycles} cycles after a wrong bit"
+        );
+        bench.align();
     }
 }

@@ -24,7 +24,8 @@ pub struct Line {
 
 pub struct Coverage {
     pub lines: Vec<Line>,
-    pub designs: usize,
+    /// The blocks of each design.
+    pub designs: BTreeMap<String, BTreeSet<String>>,
 }
 
 /// A line of one module: its number in [`Coverage::lines`], and for each of its points the counters of
@@ -33,14 +34,16 @@ type Needs = (usize, Vec<Vec<usize>>);
 
 impl Coverage {
     pub fn new(folder: &Folder, runs: &[Run]) -> Result<Self> {
-        let (mut lines, mut numbers) = (Vec::new(), HashMap::new());
+        let (mut lines, mut numbers, mut blocks) = (Vec::new(), HashMap::new(), BTreeMap::new());
         let mut designs: BTreeMap<&str, (Vec<Needs>, Vec<u8>)> = BTreeMap::new();
         for (number, run) in runs.iter().enumerate() {
             for (design, hits) in &run.coverage {
                 let (needs, all_hits) = match designs.entry(design) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(new) => {
-                        let built = folder.load(&folder.design(design))?;
+                        let built: Built = folder.load(&folder.design(design))?;
+                        let of_design = built.modules.iter().map(|it| it.block().to_owned());
+                        blocks.insert(design.clone(), of_design.collect());
                         new.insert((index(&built, &mut lines, &mut numbers), hits.clone().into()))
                     }
                 };
@@ -53,8 +56,10 @@ impl Coverage {
         for (needs, hits) in designs.values() {
             covered(needs, hits).for_each(|line| lines[line].is_covered = true);
         }
-        let designs = designs.len();
-        Ok(Self { lines, designs })
+        Ok(Self {
+            lines,
+            designs: blocks,
+        })
     }
 
     /// For each run, how much of a block it reaches that few others do.
@@ -82,8 +87,11 @@ fn index(
         let mut points: BTreeMap<usize, BTreeMap<&str, Vec<usize>>> = BTreeMap::new();
         for point in built.points.iter().filter(|point| point.module == at) {
             for &line in &point.lines {
-                let instances = points.entry(line).or_default().entry(&point.place);
-                instances.or_default().push(point.counter);
+                let of_line = points.entry(line).or_default();
+                // A process runs whenever its design does, but Verilator may count it only at power-up.
+                if !point.place.ends_with(" block") {
+                    of_line.entry(&point.place).or_default().push(point.counter);
+                }
             }
         }
         let keyed = module.line_keys().into_iter().zip(module.text.lines());

@@ -17,6 +17,8 @@ use crate::survey;
 const WORK_PER_SECOND: f64 = 1.2e9;
 /// What a test costs before its first cycle.
 const START_SECONDS: f64 = 0.05;
+/// A fault whose note explains why it is not caught gets this much less time.
+const BRIEFER: f64 = 5.0;
 /// Words are alike if this many letters are.
 const STEM: usize = 5;
 
@@ -49,6 +51,9 @@ pub fn run(folder: &Folder, workers: usize, budget: f64, only: &[String]) -> Res
             return Ok(());
         }
         let suspect = notes.try_first.get(&fault.name);
+        let is_known =
+            notes.harmless.contains_key(&fault.name) || notes.survivors.contains_key(&fault.name);
+        let budget = if is_known { budget / BRIEFER } else { budget };
         let mut plan = plan(number, fault, &runs, &coverage, budget, suspect);
         plan.retain(|run| !trail.passed.contains(&run.test));
         // Each process generates its designs anew, so they get more tests as hope fades.
@@ -119,8 +124,14 @@ fn plan<'a>(
     let affinities = coverage.affinities(&fault.block, runs.len());
     let usual = affinities.iter().sum::<f64>() / runs.len() as f64 + f64::EPSILON;
     let topic = stems(&format!("{} {}", fault.module, fault.before));
+    // A constant is worked out only at power-up, before the probe counts.
+    let is_ever_met = runs.iter().any(|run| run.infections.contains_key(&number));
     let scored = |(run, affinity): (&'a Run, f64)| {
-        let infections = *run.infections.get(&number)? as f64;
+        let has_block = |design| coverage.designs[design].contains(&fault.block);
+        let infections = match is_ever_met {
+            true => *run.infections.get(&number)? as f64,
+            false => run.coverage.keys().any(has_block).then_some(1.0)?,
+        };
         let likeness = stems(&run.test).intersection(&topic).count() as f64;
         let promise = (1.0 + affinity / usual) * (1.0 + 3.0 * likeness) * infections.powf(0.15);
         Some((promise / (0.3 + seconds(run)).sqrt(), run))

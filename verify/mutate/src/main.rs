@@ -35,7 +35,7 @@ struct Arguments {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// Seconds of tests after which a fault counts as having survived.
-    #[arg(long, default_value_t = 30)]
+    #[arg(long, default_value_t = 20)]
     budget: u32,
     /// Hunt only for the fault of this name. It may be repeated.
     #[arg(long, value_name = "FAULT")]

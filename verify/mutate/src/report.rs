@@ -43,6 +43,7 @@ pub fn run(folder: &Folder) -> Result<()> {
     };
     let [caught, harmless, survivors] = [Fate::Caught, Fate::Harmless, Fate::Survived].map(numbers);
     let Coverage { lines, designs } = Coverage::new(folder, &runs)?;
+    let designs = designs.len();
     let missed = Vec::from_iter(lines.iter().filter(|line| !line.is_covered));
     let share = |part: usize, whole: usize| 100.0 * part as f64 / whole.max(1) as f64;
     let caught_share = share(caught.len(), caught.len() + survivors.len());

@@ -1,4 +1,4 @@
-//! The tests of `sim/tests`: finds them, and runs them with the probe.
+//! The tests of `sim/tests`, and the model's replay: finds them, and runs them with the probe.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -15,7 +15,7 @@ use ttpgen_tools::run;
 use crate::folder::{FOLDER_VARIABLE, Folder};
 
 /// `host` is left out: some of its tests run in real time, and so never twice alike.
-const EXECUTABLES: [&str; 6] = ["core", "board", "xaui", "adapter", "alone", "mac"];
+const EXECUTABLES: [&str; 7] = ["core", "board", "xaui", "adapter", "alone", "mac", "replay"];
 
 /// What one test did.
 #[derive(Default, Serialize, Deserialize)]

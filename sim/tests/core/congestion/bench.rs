@@ -38,6 +38,7 @@ impl Bench {
     pub fn new() -> Self {
         let part = MODEL.power_up(1).unwrap();
         part.reset();
+        assert_eq!(part.get("stamp"), 0);
         part.set("now", 0x8001u32);
         (0..200).for_each(|_| part.tick());
         assert_eq!(part.get("stamp"), 3);

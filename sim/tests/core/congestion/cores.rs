@@ -122,3 +122,27 @@ fn random_loss_costs_no_more_than_with_a_fixed_window() -> Result<()> {
     assert!((8..32).contains(&window), "the window is {window}");
     Ok(())
 }
+
+/// A payload has a stamp of its own, which is no echo.
+#[test]
+fn traffic_both_ways_does_not_shorten_the_round_trip() -> Result<()> {
+    const DELAY_TICKS: u32 = 5;
+    let mut network = Network::new(&Setup::new([&config(); 2], 1))?;
+    network.wait_out_silence()?;
+    let delay = network.cycles_in(Duration::from_micros(DELAY_TICKS.into()));
+    network.wire.set_faults(Faults {
+        delay,
+        ..Faults::default()
+    });
+    for (core, node) in network.nodes.iter_mut().enumerate() {
+        (0..200).for_each(|_| node.senders[0].send(2 - core as u32, [0; 200]));
+    }
+    network.run(8 * delay)?;
+    for _ in 0..40 {
+        network.write(0, "link_select", 0)?;
+        let half_ticks = network.read(0, "link_round_trip")?;
+        assert!(half_ticks >= 4 * DELAY_TICKS, "{half_ticks}");
+        network.run(100)?;
+    }
+    Ok(())
+}

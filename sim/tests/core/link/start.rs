@@ -6,6 +6,8 @@ at_both_widths!(
     the_link_comes_up_with_no_register_written,
     either_end_may_be_reset_alone,
     every_pairing_agrees_or_shows_a_mismatch,
+    new_terms_are_announced_at_once,
+    every_setting_keeps_what_is_written,
     options_may_change_under_traffic,
     a_plain_core_is_served_and_shown_as_a_mismatch,
 );
@@ -133,5 +135,43 @@ fn a_plain_core_is_served_and_shown_as_a_mismatch(trial: &mut Trial) -> Result<(
         cable.count(|seen| is_tagged(seen) && !seen.tag().has(framed::CONTROL)),
         0
     );
+    Ok(())
+}
+
+fn new_terms_are_announced_at_once(trial: &mut Trial) -> Result<()> {
+    let mut cable = Cable::new(trial, BOTH)?;
+    for fewer in 1..=3 {
+        cable.run(2_000)?;
+        cable.mend();
+        let limit = cable.plan.credit_limit - fewer;
+        cable.node(0).post("cbfc_limit", limit as u32)?;
+        cable.run(100)?;
+        assert!(cable.count(|seen| seen.from == 0) > 0);
+    }
+    Ok(())
+}
+
+fn every_setting_keeps_what_is_written(trial: &mut Trial) -> Result<()> {
+    use ttpgen_spec::registers::{Access, LAYER_SETTINGS};
+
+    add_link_layer(trial);
+    let setup = trial.setup(1);
+    let mut lab = Lab::untouched(trial, &setup)?;
+    let settings = LAYER_SETTINGS
+        .iter()
+        .filter(|it| it.access == Access::ReadWrite);
+    let values = Vec::from_iter(settings.map(|it| (it, trial.rng.u32(..) >> (32 - it.bits))));
+    for (register, value) in &values {
+        lab.write_at(0, register.address, *value)?;
+    }
+    // Twice, since a read must change nothing.
+    for (register, value) in values.iter().chain(&values) {
+        assert_eq!(
+            lab.read_at(0, register.address)?,
+            *value,
+            "{}",
+            register.name
+        );
+    }
     Ok(())
 }

@@ -2,7 +2,10 @@
 
 use super::prelude::*;
 
-with_the_engine!(each_counter_counts_its_own);
+with_the_engine!(
+    each_counter_counts_its_own,
+    a_long_write_waits_only_for_the_wire
+);
 
 fn each_counter_counts_its_own(trial: &mut Trial) -> Result<()> {
     let mut bed = Bed::new(trial, 2)?;
@@ -50,5 +53,26 @@ fn each_counter_counts_its_own(trial: &mut Trial) -> Result<()> {
         counts(1)?,
         [("mem_served", 35), ("mem_refused", 14), ("mem_faults", 7)]
     );
+    Ok(())
+}
+
+fn a_long_write_waits_only_for_the_wire(trial: &mut Trial) -> Result<()> {
+    const BYTES: u64 = 128 * 1024;
+    let mut bed = Bed::new(trial, 2)?;
+    bed.store(0, seen(1, 0), &[1; 8], Response::Okay)?;
+    assert_eq!(bed.read(0, "mem_stall_transport")?, 0);
+    let start = bed.cycle();
+    bed.complete(
+        0,
+        Command::new(Operation::Write, at(1, 0), LOCAL, BYTES as u32),
+        Status::Done,
+    )?;
+    let at_line_rate = 8 * BYTES * trial.config.clock_hz / trial.config.line_rate_bps;
+    let cycles = bed.cycle() - start;
+    assert!(
+        100 * at_line_rate > 83 * cycles,
+        "{cycles} cycles against {at_line_rate}"
+    );
+    assert!(bed.read(0, "mem_stall_transport")? > 0);
     Ok(())
 }

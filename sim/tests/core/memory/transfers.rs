@@ -5,6 +5,7 @@ use super::prelude::*;
 with_the_engine!(
     every_alignment_here_with_every_alignment_there,
     lengths_around_a_packet,
+    stores_that_share_a_frame_reach_a_regions_last_page,
     page_edges_at_either_end,
     transfers_around_the_most_that_one_read_asks_for,
     a_bus_error_at_either_end_is_reported_and_gives_no_arrival,
@@ -164,4 +165,12 @@ fn a_bus_error_at_either_end_is_reported_and_gives_no_arrival(trial: &mut Trial)
     let faults = [Status::LocalFault, Status::RemoteFault].map(|status| audit.tally[&status]);
     assert_eq!(faults, [3 * 5, 3 * (4 + 5 + 2)]);
     Ok(())
+}
+
+fn stores_that_share_a_frame_reach_a_regions_last_page(trial: &mut Trial) -> Result<()> {
+    let mut audit = Audit::new(trial, 2)?;
+    for word in 1..=64 {
+        audit.store(0, Burst::covering(seen(1, SIZE - 8 * word), 8, 8), 1.0);
+    }
+    audit.finish_done()
 }

@@ -40,7 +40,10 @@ fn only_a_request_for_our_address_is_answered(trial: &mut Trial) -> Result<()> {
         assert_eq!(exchange(&mut script, [bytes])?, [reply(&trial.config)]);
     }
     script.lab.inject(0, request.clone(), true)?;
+    // The first runts leave the rest of that request in the core.
     let others = [
+        request[..32].to_vec(),
+        request[..40].to_vec(),
         request[..41].to_vec(),
         with(layout::DESTINATION, mac(2)),
         with(layout::ETHER_TYPE, 0x8035),
@@ -50,7 +53,7 @@ fn only_a_request_for_our_address_is_answered(trial: &mut Trial) -> Result<()> {
         with(layout::TARGET_IP, 0x0a00_0002),
     ];
     assert_eq!(exchange(&mut script, others)?.len(), 0);
-    for (counter, count) in [("arp_answered", 3), ("rx_not_ours", 7), ("rx_bad_fcs", 1)] {
+    for (counter, count) in [("arp_answered", 3), ("rx_not_ours", 9), ("rx_bad_fcs", 1)] {
         assert_eq!(script.lab.read(0, counter)?, count, "{counter}");
     }
     Ok(())

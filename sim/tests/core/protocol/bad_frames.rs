@@ -7,6 +7,8 @@ use crate::support::*;
 
 at_both_widths!(
     bad_frames_change_nothing,
+    every_unknown_opcode_is_malformed,
+    a_runt_is_malformed_even_as_the_first_frame,
     bad_opens_take_no_entry,
     short_and_long_padding_is_accepted,
     good_frames_survive_a_stream_of_junk
@@ -233,5 +235,34 @@ fn good_frames_survive_a_stream_of_junk(trial: &mut Trial) -> Result<()> {
         delivered.len(),
         sent.len()
     );
+    Ok(())
+}
+
+fn every_unknown_opcode_is_malformed(trial: &mut Trial) -> Result<()> {
+    let mut talk = Talk::open(trial)?;
+    for code in 11..64 {
+        let mut bytes = talk.frame(Opcode::Payload, 11, 20).to_bytes();
+        ttpgen_spec::header::OPCODE.write(&mut bytes, code);
+        talk.lab.inject(0, bytes, false)?;
+    }
+    talk.lab.run(1_000)?;
+    assert_eq!((talk.hear()?, talk.get("rx_malformed")?), (vec![], 64 - 11));
+    Ok(())
+}
+
+fn a_runt_is_malformed_even_as_the_first_frame(trial: &mut Trial) -> Result<()> {
+    let mut talk = Talk::new(trial)?;
+    let open = talk.frame(Opcode::Open, 10, 20).to_bytes();
+    for length in 1..60 {
+        // What a whole frame leaves in the core must not complete the runt.
+        talk.say(Opcode::Open, 10, 20)?;
+        talk.reset()?;
+        talk.lab.inject(0, open[..length].to_vec(), false)?;
+        assert_eq!(
+            (talk.hear()?, talk.get("rx_frames")?),
+            (vec![], 0),
+            "{length} bytes"
+        );
+    }
     Ok(())
 }

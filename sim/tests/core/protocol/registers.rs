@@ -13,6 +13,8 @@ at_both_widths!(
     status_shows_silence_cable_and_events,
     link_registers_show_an_entry,
     commands_for_no_link_do_nothing,
+    first_timeout_becomes_the_next_power_of_two,
+    the_payload_after_a_timeout_gets_twice_the_time,
     timeouts_double_up_to_their_ceiling,
     a_fast_peer_gets_the_shortest_timeout,
 );
@@ -198,5 +200,31 @@ fn a_fast_peer_gets_the_shortest_timeout(trial: &mut Trial) -> Result<()> {
     let open = script.expect(Opcode::Open)?;
     script.feed(PEER.frame(Opcode::OpenAck).tx(5).rx(open.tx_id))?;
     assert_gaps(&gaps(&mut script, 1)?, &[45]);
+    Ok(())
+}
+
+fn first_timeout_becomes_the_next_power_of_two(trial: &mut Trial) -> Result<()> {
+    let mut talk = Talk::new(trial)?;
+    for (ticks, level) in
+        (1..19).flat_map(|level| [((1 << level) - 1, level), (1 << level, level + 1)])
+    {
+        talk.reset()?;
+        talk.set("first_timeout", ticks)?;
+        talk.offer(1)?;
+        let entry = talk.entry()?.context("there is no entry")?;
+        assert_eq!(entry.status >> 8 & 0x1f, level, "for {ticks} ticks");
+    }
+    Ok(())
+}
+
+fn the_payload_after_a_timeout_gets_twice_the_time(trial: &mut Trial) -> Result<()> {
+    let mut talk = Talk::open(trial)?;
+    talk.offer(1)?;
+    talk.timeout()?;
+    for (id, doublings) in [(21, 1), (22, 0)] {
+        talk.say(Opcode::Ack, 0, id)?;
+        talk.offer(1)?;
+        assert_eq!(talk.entry()?.map(Entry::doublings), Some(doublings));
+    }
     Ok(())
 }

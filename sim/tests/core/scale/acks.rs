@@ -7,6 +7,8 @@ use crate::support::*;
 
 at_both_widths!(
     a_stream_draws_one_ack_for_four_payloads,
+    the_shortest_packets_fill_the_wire,
+    what_is_acknowledged_during_a_replay_is_not_sent_again,
     acks_ride_on_payloads,
     an_ack_waits_no_longer_than_ack_delay,
     no_ack_waits_for_a_peer_without_the_feature_or_with_no_delay,
@@ -101,5 +103,49 @@ fn no_ack_waits_for_a_peer_without_the_feature_or_with_no_delay(trial: &mut Tria
             has_feature
         );
     }
+    Ok(())
+}
+
+fn the_shortest_packets_fill_the_wire(trial: &mut Trial) -> Result<()> {
+    const SLOT_BITS: u64 = 8 * 88;
+    let (mut rig, watch) = open(trial)?;
+    (0..1_500).for_each(|_| rig.send(0, 1, 0, 4));
+    rig.run(1_000)?;
+    watch.take();
+    let cycles = 800 * SLOT_BITS * trial.config.clock_hz / trial.config.line_rate_bps;
+    rig.run(cycles)?;
+    let payloads = watch.count(0, Opcode::Payload);
+    assert!(payloads >= 795, "{payloads} of 800");
+    rig.finish_unbroken()
+}
+
+/// In rounds, so that the payloads wait in each of the runway's places.
+fn what_is_acknowledged_during_a_replay_is_not_sent_again(trial: &mut Trial) -> Result<()> {
+    const PEER: Peer = Peer { node: 7, vc: 0 };
+    let mut script = Script::new(trial)?;
+    script.lab.set_all("min_timeout", MAX_TIMEOUT)?;
+    script.feed(PEER.frame(Opcode::Open))?;
+    script.expect(Opcode::OpenAck)?;
+    let (mut retired, mut stragglers) = (0, Vec::new());
+    for packets in [6, 7, 7, 7, 7, 6, 6, 6] {
+        (0..packets).for_each(|_| script.send(PEER, [0; 1024]));
+        script.frames_during(100)?;
+        script.feed(PEER.frame(Opcode::Nack).rx(retired + 1))?;
+        script.expect(Opcode::Payload)?;
+        retired += packets;
+        script.feed(PEER.frame(Opcode::Ack).rx(retired))?;
+        let frames = script.frames_during(60)?;
+        stragglers.push(
+            frames
+                .iter()
+                .filter(|it| it.opcode == Opcode::Payload)
+                .count(),
+        );
+    }
+    // Those that the framer already had.
+    assert!(
+        stragglers[0] <= 2 && stragglers.iter().all(|&it| it == stragglers[0]),
+        "{stragglers:?}"
+    );
     Ok(())
 }

@@ -56,7 +56,7 @@ fn crowd_in_real_time(trial: &mut Trial) -> Result<Crowd> {
 fn vcs_share_the_wire_by_weight_whatever_their_sizes(trial: &mut Trial) -> Result<()> {
     let mut crowd = crowd_in_real_time(trial)?;
     let flows = [((PEER, 0), 1024), ((PEER, 1), 200), ((PEER, 2), 700)];
-    for weights in [[1, 1, 1], [5, 1, 2], [1, 2, 6]] {
+    for weights in [[1, 1, 1], [5, 1, 2], [2, 1, 6]] {
         for (vc, weight) in weights.into_iter().enumerate() {
             crowd.lab.write(0, &format!("weight{vc}"), weight)?;
         }

@@ -12,6 +12,7 @@ on_large_cores!(
     any_one_frame_may_be_lost,
     both_ends_may_reopen_at_once,
     a_reset_voids_the_ticket,
+    a_core_has_no_ticket_after_its_own_reset,
     a_full_table_voids_the_ticket,
     a_ticket_serves_once,
     a_close_confirms_the_ticket_as_the_lost_ack_would_have,
@@ -304,4 +305,15 @@ fn links_close_and_reopen_on_a_hostile_wire(trial: &mut Trial) -> Result<()> {
 
 fn the_contract_holds_through_any_mix_of_trouble(trial: &mut Trial) -> Result<()> {
     storm(trial, 3)
+}
+
+fn a_core_has_no_ticket_after_its_own_reset(trial: &mut Trial) -> Result<()> {
+    let mut rig = acquainted(trial)?;
+    rig.reset(0);
+    rig.run((2 * AGE + 32) * TICK)?;
+    let watch = Watch::new(&mut rig.lab);
+    rig.send(0, 1, 0, 10);
+    rig.finish_whole()?;
+    assert!(!watch.take().iter().any(|seen| seen.has(TICKET_BIT)));
+    Ok(())
 }

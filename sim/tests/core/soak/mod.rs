@@ -48,19 +48,18 @@ macro_rules! long_run {
             #[test]
             #[ignore = "make soak"]
             fn $name() {
-                super::share_of_the_long_run(stringify!($name)[1..].parse().unwrap());
+                super::run_configuration(stringify!($name)[1..].parse().unwrap());
             }
         )+}
     };
 }
 long_run!(c00 c01 c02 c03 c04 c05 c06 c07 c08 c09 c10 c11 c12 c13 c14 c15 c16 c17 c18 c19);
 
-/// Each configuration gets about the same time, so small cores get more cycles.
-fn share_of_the_long_run(number: usize) {
+fn run_configuration(number: usize) {
     let configs = configs::draw(number_in("TTPGEN_SEED").unwrap_or(1));
-    let total: f64 = configs.iter().map(|drawn| speed(&drawn.config)).sum();
+    let total: f64 = configs.iter().map(|drawn| share(&drawn.config)).sum();
     let configs::Drawn { config, settings } = &configs[number];
-    let cycles = number_in("TTPGEN_CYCLES").unwrap_or(CYCLES) as f64 * speed(config) / total;
+    let cycles = number_in("TTPGEN_CYCLES").unwrap_or(CYCLES) as f64 * share(config) / total;
     let name = format!("soak::long_run::c{number:02}");
     Trial::run_as(name.clone(), config.clone(), |trial| {
         let tally =
@@ -70,11 +69,12 @@ fn share_of_the_long_run(number: usize) {
     });
 }
 
-fn speed(config: &Config) -> f64 {
+/// Small cores simulate faster, and get more of the cycles.
+fn share(config: &Config) -> f64 {
     let parts = 1.0
         + 0.7 * f64::from(u8::from(config.has_link_layer()))
         + 2.0 * f64::from(u8::from(config.memory_enabled));
-    1.0 / (parts * (config.data_width as f64 / 64.0).sqrt())
+    1.0 / (parts * parts * config.data_width as f64)
 }
 
 /// How often each thing has happened.

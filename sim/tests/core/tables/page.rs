@@ -25,7 +25,7 @@ const WINDOW: Window = Window {
 static CONFIG: LazyLock<Config> = LazyLock::new(|| {
     let settings = [
         "memory.enabled=true",
-        "memory.max_regions=3",
+        "memory.max_regions=5",
         "memory.max_windows=5",
         "memory.request_vc=2",
     ];
@@ -91,12 +91,12 @@ impl Page {
                 key: get("key") as u32,
             })
         };
-        ((0..3).map(region).collect(), (0..5).map(window).collect())
+        ((0..5).map(region).collect(), (0..5).map(window).collect())
     }
 }
 
 fn configured() -> Tables {
-    let regions = (0..3).map(|index| CONFIG.memory_regions.get(index).copied());
+    let regions = (0..5).map(|index| CONFIG.memory_regions.get(index).copied());
     let windows = (0..5).map(|index| CONFIG.memory_windows.get(index).copied());
     (regions.collect(), windows.collect())
 }
@@ -114,6 +114,17 @@ fn reset_restores_the_configuration() {
             let stated = (register.reset)(&CONFIG);
             assert_eq!(page.read(register.address), stated, "{}", register.name);
         }
+        let words = |index| {
+            [REGION.writes(index), WINDOW.writes(index)].map(|writes| {
+                page.write(writes[0].0, writes[0].1);
+                page.0.tick();
+                Vec::from_iter(writes[1..].iter().map(|&(address, _)| page.read(address)))
+            })
+        };
+        // The closed entries are all alike.
+        assert_eq!([words(3), words(4)], [words(2), words(2)]);
+        page.write(REGION_SELECT.address, 0);
+        page.write(WINDOW_SELECT.address, 0);
         let closing = [(REGION_RIGHTS.address, 0), (WINDOW_KEY.address, 1)];
         let writes = [closing.to_vec(), REGION.writes(2), WINDOW.writes(4)].concat();
         (writes.into_iter()).for_each(|(address, value)| page.write(address, value));
@@ -131,7 +142,7 @@ fn an_entry_is_closed_from_its_first_write_to_its_last_and_then_reads_back() {
         let (mut closed, mut open) = (due.clone(), due.clone());
         let mut writes = if round % 2 == 0 {
             let (index, region) = (
-                random.usize(..3),
+                random.usize(..5),
                 Region {
                     base,
                     size,

@@ -51,8 +51,8 @@ impl Mailbox {
         letters.for_each(|letter| letter.must_arrive = !letter.is_excused);
     }
 
+    /// The pieces so far are kept, since a message's last one may still come.
     pub fn reset(&mut self) {
-        self.partial.clear();
         for letter in &mut self.letters {
             (letter.must_arrive, letter.is_excused) = (false, true);
         }
@@ -79,18 +79,36 @@ impl Mailbox {
             return Ok(());
         }
         let message = std::mem::take(message);
-        let is_it = |letter: &&mut Letter| {
+        let is_like = |letter: &Letter| {
             (letter.from as u32 + 1, letter.command.operation) == (peer, Operation::Message.code())
+                && letter.data.len() == message.len()
+        };
+        let is_it = |letter: &Letter| {
+            is_like(letter)
                 && letter.data == message
                 && letter.may_arrive
                 && !letter.has_left_the_stream
         };
-        let letter = (self.letters.iter_mut().find(is_it)).with_context(|| {
-            format!(
-                "a message of {} bytes from node {peer} is damaged or repeated",
+        let Some(place) = self.letters.iter().position(is_it) else {
+            let describe = |letter: &Letter| {
+                let wrong = letter.data.iter().zip(&message).position(|(a, b)| a != b);
+                let Letter {
+                    command,
+                    may_arrive,
+                    has_left_the_stream,
+                    ..
+                } = letter;
+                format!(
+                    "{command:x?}, wrong from byte {wrong:?}, may arrive: {may_arrive}, has come: {has_left_the_stream}"
+                )
+            };
+            let alike = Vec::from_iter(self.letters.iter().filter(|it| is_like(it)).map(describe));
+            anyhow::bail!(
+                "a message of {} bytes from node {peer} is none of {alike:#?}",
                 message.len()
-            )
-        })?;
+            );
+        };
+        let letter = &mut self.letters[place];
         letter.has_left_the_stream = true;
         Ok(())
     }
