@@ -43,6 +43,8 @@ pub struct Cable {
     /// The chance that a beat of a frame has a wrong bit.
     pub error_rate: f32,
     pub errors: usize,
+    /// If set, it gets the bytes of each frame that the MAC takes. The last is unfinished.
+    pub tap: Option<Vec<Vec<u8>>>,
 }
 
 impl Cable {
@@ -73,6 +75,7 @@ impl Cable {
             in_flight: vec![None; DELAY_CYCLES].into(),
             error_rate: 0.0,
             errors: 0,
+            tap: None,
         })
     }
 
@@ -118,6 +121,12 @@ impl Cable {
                 .take(error)
                 .inspect(|_| self.errors += usize::from(error != 0)),
         };
+        if let (Some(frames), Some(beat)) = (&mut self.tap, beat) {
+            let mut frame = frames.pop().unwrap_or_default();
+            frame.extend(&beat.data[..beat.keep.count_ones() as usize]);
+            frames.push(frame);
+            frames.extend(beat.last.then(Vec::new));
+        }
         self.in_flight.push_back(beat);
     }
 }

@@ -1,6 +1,11 @@
 //! A reader that stops.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
+
+use ttpgen_sim::tagged::Tagged;
+
 use ttpgen_spec::link::PAUSE_FRAMES_HELD;
 use ttpgen_spec::registers::*;
 
@@ -130,6 +135,15 @@ fn many_vcs_share_a_limit_whichever_are_lossless() -> Result<()> {
         // Each VC consumes another amount, and VCs 16 and 17 have a CC_Update of their own.
         (0..pair.plan.vcs).for_each(|vc| pair.send_some(0, vc, 3 + vc, any_length));
         pair.finish()?;
+
+        pair.cables[0].tap = Some(Vec::new());
+        pair.run(4_000);
+        let frames = pair.cables[0].tap.take().unwrap();
+        let highest_count = |tag: Tagged| (0..16).rfind(|&vc| tag.consumed(vc).unwrap_or(0) != 0);
+        let highest = frames
+            .iter()
+            .filter_map(|it| highest_count(Tagged::new(it)?));
+        assert_eq!(BTreeSet::from_iter(highest), [1, 15].into());
     }
     Ok(())
 }

@@ -52,6 +52,19 @@ fn it_reaches_every_page(build: &Build) -> Result<()> {
     Ok(())
 }
 
+/// Each seed is another power-up state, and the terminal's line rises at another time.
+#[test]
+fn it_answers_its_first_line_however_it_starts() -> Result<()> {
+    for seed in 0..64 {
+        let mut board = RgmiiBoard::power_up(&ECPIX5.model, seed)?;
+        board.uart().hold(false, 3.0 * seed as f64);
+        board.uart().hold(true, 1.0);
+        board.await_console()?;
+        assert_eq!(board.read(CONSOLE_ERRORS)?, 0, "seed {seed}");
+    }
+    Ok(())
+}
+
 #[test]
 fn it_takes_either_case_and_any_line_ending() -> Result<()> {
     let mut board = ECPIX5.start(0.0)?;

@@ -161,6 +161,7 @@ fn freed_cells_go_to_the_vc_that_holds_the_fewest(trial: &mut Trial) -> Result<(
         for vc in [rich, poor] {
             let peer = Peer { node: 7, vc };
             script.feed(peer.frame(Opcode::Open))?;
+            script.expect(Opcode::OpenAck)?;
             (0..100).for_each(|_| script.send(peer, [0]));
             script.frames_during(80)?;
         }

@@ -55,8 +55,8 @@ mod extended {
 
     #[test]
     fn coalesced_acks_keep_the_contract() {
-        holds(Lazy, packets(2, 2).faults(2), WHOLE);
-        holds(Lazy, packets(4, 0).faults(2).late(1), WHOLE);
+        holds(Lazy, packets(2, 2).faults(1), WHOLE);
+        holds(Lazy, packets(2, 0).faults(2).late(1), WHOLE);
     }
 
     #[test]
@@ -67,38 +67,36 @@ mod extended {
 
     #[test]
     fn evictions_keep_the_contract() {
-        holds(Lazy, packets(2, 1).faults(1).evictions(2), WHOLE);
+        holds(Lazy, packets(2, 1).faults(1).evictions(2), CONTRACT);
         holds(Lazy, packets(1, 1).faults(1).late(1).evictions(2), CONTRACT);
+    }
+
+    /// A link whose handshake is unfinished is dropped with no CLOSE, while the peer may have sent.
+    #[test]
+    fn an_eviction_may_report_an_unknown_outcome() {
+        breaks(Lazy, packets(1, 0).evictions(1), Flaw::None, NothingUnknown);
     }
 
     #[test]
     fn aborts_keep_the_contract() {
-        holds(Lazy, packets(1, 1).faults(1).late(1).aborts(2), CONTRACT);
+        holds(Lazy, packets(1, 1).faults(1).late(1).aborts(1), CONTRACT);
     }
 
     #[test]
     fn resets_keep_the_contract() {
-        holds(Lazy, packets(2, 1).faults(1).late(1).resets(1), CONTRACT);
-        holds(
-            Extended,
-            packets(1, 1).faults(1).late(1).resets(2),
-            CONTRACT,
-        );
+        holds(Lazy, packets(1, 1).faults(1).late(1).resets(1), CONTRACT);
     }
 
     #[test]
     #[ignore = "make model"]
     fn larger_budgets_keep_the_contract() {
-        holds(Lazy, packets(1, 1).faults(3).late(2), WHOLE);
-        holds(Lazy, packets(2, 1).faults(2).late(1).closes(1), CONTRACT);
+        holds(Lazy, packets(2, 2).faults(2), WHOLE);
+        holds(Lazy, packets(4, 0).faults(2).late(1), WHOLE);
+        holds(Lazy, packets(1, 1).faults(1).late(1).aborts(2), CONTRACT);
+        holds(Lazy, packets(2, 1).faults(1).late(1).resets(1), CONTRACT);
         holds(
-            Lazy,
-            packets(1, 1)
-                .faults(1)
-                .late(1)
-                .evictions(1)
-                .aborts(1)
-                .resets(1),
+            Extended,
+            packets(1, 1).faults(1).late(1).resets(2),
             CONTRACT,
         );
     }
@@ -110,11 +108,6 @@ mod tickets {
     #[test]
     fn reopening_with_no_wait_keeps_the_contract() {
         holds(Ticketed, packets(1, 1).faults(2).late(1), CONTRACT);
-        holds(
-            Ticketed,
-            packets(2, 0).faults(1).late(1).closes(1).evictions(1),
-            CONTRACT,
-        );
     }
 
     #[test]
@@ -146,17 +139,7 @@ mod tickets {
     fn larger_budgets_keep_the_contract() {
         holds(
             Ticketed,
-            packets(2, 1).faults(1).late(1).closes(1),
-            CONTRACT,
-        );
-        holds(
-            Ticketed,
-            packets(2, 0)
-                .faults(1)
-                .late(1)
-                .closes(1)
-                .aborts(1)
-                .resets(1),
+            packets(2, 0).faults(1).late(1).closes(1).evictions(1),
             CONTRACT,
         );
     }

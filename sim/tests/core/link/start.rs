@@ -143,6 +143,9 @@ fn new_terms_are_announced_at_once(trial: &mut Trial) -> Result<()> {
     for fewer in 1..=3 {
         cable.run(2_000)?;
         cable.mend();
+        cable.lab.read(0, "cbfc_cost")?;
+        cable.run(100)?;
+        assert_eq!(cable.count(|seen| seen.from == 0), 0, "a read announced");
         let limit = cable.plan.credit_limit - fewer;
         cable.node(0).post("cbfc_limit", limit as u32)?;
         cable.run(100)?;

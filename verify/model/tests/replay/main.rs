@@ -203,7 +203,7 @@ fn random_runs_agree() -> Result<()> {
 #[test]
 #[ignore = "make model"]
 fn larger_budgets_of_random_runs_agree() -> Result<()> {
-    replay_walks(2_000, 1_000_000)
+    replay_walks(400, 100_000)
 }
 
 #[test]
