@@ -7,7 +7,7 @@
 # make formal      run the proofs, likewise
 # make model       check the protocol's model at its larger budgets, and replay it on the Verilog
 # make mutate      plant faults in the Verilog, and measure how many the tests catch and what they cover
-# make soak        run a billion cycles of random cores under every kind of fault
+# make soak        run random cores under every kind of fault, for a billion cycles between them
 # make flood       pour ten million frames of junk into a core beside a healthy link
 # make fuzz        fuzz each parser for FUZZ_SECONDS
 # make lint        rustfmt, clippy and ruff

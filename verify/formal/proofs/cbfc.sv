@@ -1,6 +1,8 @@
 // CBFC's sender and receiver for 2 VCs, with counters of their full widths. The cable keeps order, but
 // delays and loses frames, and delays, loses and repeats reports. Every credit in use is on the cable,
 // leaked, held, or freed and not yet reported, and together they never exceed the receiver's room.
+// Each VC has its own limit. The harness prices the frames and writes the CC_Updates, correctly.
+
 `define DEAREST 3
 
 module harness (input wire clk);

@@ -1,6 +1,6 @@
 // The lists of cells. The harness plays the link table: it appends free cells to 2 links, and
 // acknowledges any number of a link's oldest, with up to 4 jobs waiting. Just those cells are freed,
-// each once, and none is forgotten.
+// each once and with its link's VC, and none is forgotten. No job only seeks a head or reports an event.
 module harness (input wire clk);
     localparam FETCH = 0;
 
@@ -14,7 +14,9 @@ module harness (input wire clk);
 
     (* hierconn *) wire \dut.backlog_push , \dut.backlog_source_valid , \dut.finishes ;
     (* hierconn *) wire \dut.backlog_source_append , \dut.backlog_source_was_empty , \dut.backlog_source_freeing ;
-    (* hierconn *) wire [9:0] \dut.backlog_source_slot ;
+        (* hierconn *) wire [9:0] \dut.backlog_source_slot ;
+    (* hierconn *) wire [1:0] \dut.backlog_source_vc ;
+
     (* hierconn *) wire [13:0] \dut.backlog_source_cell , \dut.current_cell ;
     (* hierconn *) wire [14:0] \dut.backlog_source_free ;
     (* hierconn *) wire [1:0] \dut.phase_q ;
@@ -31,7 +33,8 @@ module harness (input wire clk);
         .valid(\dut.backlog_source_valid ), .ready(\dut.finishes ), .count(queued), .items(jobs),
         .value({\dut.backlog_source_slot [0], frees, frees ? \dut.backlog_source_free [2:0] : \dut.backlog_source_cell [2:0]})
     );
-    always @* assume (\dut.backlog_source_slot < 2 && \dut.backlog_source_cell < 4
+    always @* assume (\dut.backlog_source_slot < 2 && \dut.backlog_source_cell < 4 && \dut.backlog_source_vc == \dut.backlog_source_slot
+
         && \dut.backlog_source_append == !frees && (frees || \dut.backlog_source_was_empty ));
 
     wire [2:0] lengths [0:1];
@@ -49,13 +52,17 @@ module harness (input wire clk);
     end
 
     assign {dut_work_append, dut_work_freeing, dut_work_was_empty} = {appends, acknowledges, lengths[link] == 0};
-    assign dut_work_slot = link;
+        assign dut_work_slot = link;
+    assign dut_work_vc = link;
+
     assign dut_work_cell = fresh;
     assign dut_work_last_cell = newest[link];
     assign dut_work_free = count;
     assign {dut_work_seeking, dut_work_report} = 0;
 
-    reg [3:0] acknowledged;
+        reg [3:0] acknowledged, of_link1;
+    always @(posedge clk) of_link1 <= due[1];
+
     wire [3:0] freed = dut_free << dut_freed_cell[1:0];
     always @(posedge clk) acknowledged <= rst ? 0 : acknowledged & ~freed | done[0] | done[1];
 
@@ -68,6 +75,8 @@ module harness (input wire clk);
 
     always @* if (!rst) begin
         if (dut_free) assert (dut_freed_cell < 4 && (acknowledged & freed) != 0);
+        if (dut_free) assert (dut_notice_vc == ((of_link1 & freed) != 0));
+
         // Each cell that is acknowledged is being freed or has a job, and no cell is in two places.
         assert (acknowledged == (due[0] | due[1] | freed));
         assert (((listed[0] | due[0]) & (listed[1] | due[1])) == 0 && (freed & (listed[0] | due[0] | listed[1] | due[1])) == 0);

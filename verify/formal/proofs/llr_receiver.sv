@@ -13,9 +13,13 @@ module harness (input wire clk);
 
     wire good = dut_passed_valid && dut_passed_last && dut_passed_eligible && !dut_passed_bad;
     wire answers = dut_answer_kind == ACK || dut_answer_kind == NACK;
-    reg initialized;
+        reg initialized;
+    reg [95:0] arrived;
+
     reg [19:0] expected;
-    always @(posedge clk) begin
+        always @(posedge clk) begin
+        arrived <= {dut_arrival_valid, dut_arrival_last, dut_arrival_bad, dut_arrival_eligible,
+            dut_arrival_seq, dut_arrival_keep, dut_arrival_data};
         if (good && !dut_passed_hidden) expected <= expected + 1;
         if (dut_message_kind == INIT && dut_enabled) {initialized, expected} <= {1'b1, dut_message_seq};
         if (rst || !dut_enabled) initialized <= 0;
@@ -29,6 +33,8 @@ module harness (input wire clk);
     end
 
     always @* if (!rst) begin
+                assert (arrived == {dut_passed_valid, dut_passed_last, dut_passed_bad, dut_passed_eligible,
+            dut_passed_seq, dut_passed_keep, dut_passed_data});
         if (good) assert (dut_passed_hidden != (initialized && dut_passed_seq == expected));
         if (answers) assert (initialized && dut_answer_seq == expected - 20'd1);
         // These only carry the induction.

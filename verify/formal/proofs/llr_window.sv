@@ -1,6 +1,6 @@
 // LLR's window of 4 frames, with sequence numbers of the full 20 bits. It never overflows, and lets a
 // frame go only for an ACK or a NACK that names one which was sent, or in a flush. The settings, the
-// cable and the answers may be any, and frames have 2 to 4 words.
+// cable and the answers may be any, and frames have 2 to 4 words. What a replay sends is not checked.
 module harness (input wire clk);
     localparam OFF = 0, ADVANCE = 2, REPLAY = 3, FLUSH = 4, ACK = 1, NACK = 2;
 

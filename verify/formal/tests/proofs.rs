@@ -101,6 +101,8 @@ proofs! {
         planted: &[
             ("dut_chains", "left_q == 3'd1", "left_q == 3'd0"),
             ("dut_chains", "left_q == 3'd1", "left_q <= 3'd2"),
+            ("dut_chains", "report_q_vc <= job_vc", "report_q_vc <= ~job_vc"),
+
         ],
     }
     table {
@@ -125,7 +127,10 @@ proofs! {
         harness: "llr_receiver",
         blocks: &[("dut", small::llr_receiver)],
         method: Induction(2),
-        planted: &[("dut_llr_receiver", "is_next_q <= &behind", "is_next_q <= &behind[19:1]")],
+                planted: &[
+            ("dut_llr_receiver", "is_next_q <= &behind", "is_next_q <= &behind[19:1]"),
+            ("dut_llr_receiver", "beat_q_bad <= arrival_bad", "beat_q_bad <= 1'b0"),
+        ],
     }
     spacer {
         harness: "spacer",

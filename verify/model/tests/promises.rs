@@ -167,6 +167,16 @@ mod plain {
     }
 
     #[test]
+    fn an_abandoned_open_may_report_an_unknown_outcome() {
+        breaks(
+            Plain,
+            packets(2, 1).faults(3).closes(1),
+            Flaw::None,
+            NothingUnknown,
+        );
+    }
+
+    #[test]
     fn a_reset_may_repeat_a_payload() {
         breaks(
             Plain,

@@ -13,6 +13,7 @@ use crate::hunt::{self, Trail};
 use crate::notes::Notes;
 use crate::survey;
 
+const FAULTS_GOAL: usize = 300;
 const CAUGHT_GOAL: f64 = 95.0;
 const COVERAGE_GOAL: f64 = 98.0;
 
@@ -29,7 +30,11 @@ fn fate(fault: &Fault, trail: &Trail, notes: &Notes) -> Fate {
         Trail {
             caught_by: Some(_), ..
         } => Fate::Caught,
-        Trail { seen_by: None, .. } if notes.harmless.contains_key(&fault.name) => Fate::Harmless,
+        Trail {
+            seen_by: None,
+            passed,
+            ..
+        } if !passed.is_empty() && notes.harmless.contains_key(&fault.name) => Fate::Harmless,
         _ => Fate::Survived,
     }
 }
@@ -94,7 +99,7 @@ pub fn run(folder: &Folder) -> Result<()> {
     fs::write(&path, text)?;
     println!("\nThe whole report is in {}.", path.display());
     ensure!(
-        caught_share >= CAUGHT_GOAL && coverage >= COVERAGE_GOAL,
+        faults.len() >= FAULTS_GOAL && caught_share >= CAUGHT_GOAL && coverage >= COVERAGE_GOAL,
         "a figure misses its goal"
     );
     Ok(())
@@ -122,6 +127,6 @@ fn describe(
     writeln!(text, "- `{name}`: `{before}`\n  becomes `{after}`.")?;
     Ok(writeln!(
         text,
-        "  {ran} of the {met} tests that meet it ran. {ports}\n  {note}"
+        "  {ran} tests ran with it; it changes its expression in {met}. {ports}\n  {note}"
     )?)
 }

@@ -22,7 +22,6 @@ mod long_run {
 
     use super::*;
 
-    /// The presets that take a frame in the fewest cycles get the most.
     fn share(preset: &str, tenths: u64) {
         let (name, config) = (
             format!("flood::long_run::{}", preset.replace("10g-", "")),

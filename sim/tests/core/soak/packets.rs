@@ -48,10 +48,7 @@ pub fn episode(trial: &mut Trial, cores: usize, tally: &mut Tally) -> Result<Rig
     }
     storm.mend();
     let mut rig = storm.rig;
-    *tally.entry("packets reported or reset").or_default() += match is_plain {
-        true => rig.finish_whole().map(|()| 0)?,
-        false => rig.finish()? as u64,
-    };
+    *tally.entry("packets reported or reset").or_default() += rig.finish()? as u64;
     Ok(rig)
 }
 
