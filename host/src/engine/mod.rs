@@ -64,7 +64,11 @@ impl Engine {
         let link = message.link;
         if message.opcode == Opcode::Open && !self.make_entry(link) {
             self.shared.counters.rx_table_full += 1;
-            return self.shared.say(message.answer(Opcode::OpenNack));
+            // A refusal would keep the opener waiting on a table that may never have room.
+            if self.has_lively_link(link.vc) {
+                self.shared.say(message.answer(Opcode::OpenNack));
+            }
+            return;
         }
         match self.tables[usize::from(link.vc)].get_mut(&link.node) {
             Some(session) => session.hear(&message, &mut self.shared),
@@ -116,7 +120,7 @@ impl Engine {
         let table = &self.tables[usize::from(link.vc)];
         if held >= limit.div_ceil(4)
             || table.values().map(Session::held).sum::<usize>() >= limit
-            || !self.make_entry(link)
+            || !self.make_own_entry(link)
         {
             return Err(Error::Full);
         }
@@ -177,7 +181,7 @@ impl Engine {
     /// Opens a link without a packet. Call it until it says how the link has come up, which it does
     /// not while a reply is awaited.
     pub(crate) fn open(&mut self, link: Link) -> Option<Opened> {
-        if self.make_entry(link) {
+        if self.make_own_entry(link) {
             self.with_session(link, |session, _| session.want());
         }
         self.tables[usize::from(link.vc)].get(&link.node)?.opened()
@@ -215,6 +219,20 @@ impl Engine {
         if let Some(session) = table.and_then(|table| table.get_mut(&link.node)) {
             self.stirred |= act(session, &mut self.shared);
         }
+    }
+
+    fn has_lively_link(&self, vc: u8) -> bool {
+        (self.tables[usize::from(vc)].values()).any(|session| session.is_lively(&self.shared))
+    }
+
+    /// As [`Self::make_entry`], but tables that held only openers would deadlock, so the last is for peers.
+    fn make_own_entry(&mut self, link: Link) -> bool {
+        let table = &self.tables[usize::from(link.vc)];
+        let is_withheld = table.len() + 1 == self.shared.settings.max_links
+            && !table.contains_key(&link.node)
+            && table.values().any(Session::is_opener)
+            && !self.has_lively_link(link.vc);
+        !is_withheld && self.make_entry(link)
     }
 
     /// Whether the link has an entry now. If none is free, the idlest link is closed (D16).

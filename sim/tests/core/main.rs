@@ -14,6 +14,7 @@ mod congestion;
 mod corners;
 mod faults;
 mod flood;
+mod full_tables;
 mod link;
 mod memory;
 mod memory_parts;

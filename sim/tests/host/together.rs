@@ -92,6 +92,8 @@ against_both!(
     a_silent_peer_is_given_up,
     a_sender_that_dies_in_a_packet_is_noticed,
     ids_wrap,
+    openers_leave_room_for_the_peers,
+    a_deadlock_ends_after_give_up,
     full_tables_make_room
 );
 
@@ -353,6 +355,42 @@ fn ids_wrap(trial: &Trial) {
         bed.settle()?;
         bed.run(MAX_TIMEOUT)?;
         assert_eq!(bed.story(2, 0), [(Up, 0), (Closed, 0)]);
+        Ok(())
+    });
+}
+
+/// Each begins with peers that have no link to it, and whose tables are filling too.
+fn openers_leave_room_for_the_peers(trial: &Trial) {
+    let cramped = Habits {
+        max_links: Some(2),
+        ..Habits::default()
+    };
+    trial.on([cramped; 2], |bed| {
+        for _ in 0..3 {
+            bed.add(false, cramped)?;
+        }
+        bed.run(2 * MAX_FRAME_AGE + 50)?;
+        for step in 1..=2 {
+            (0..5).for_each(|from| bed.send_some((from + 1, (from + step) % 5 + 1, 0), 1));
+        }
+        bed.settle()?;
+        assert_eq!(bed.unknown(), 0);
+        Ok(())
+    });
+}
+
+/// A table of one entry can keep none for the peers. A core's has room, which breaks the ring.
+fn a_deadlock_ends_after_give_up(trial: &Trial) {
+    let cramped = Habits {
+        max_links: Some(1),
+        ..Habits::default()
+    };
+    trial.on([cramped; 2], |bed| {
+        bed.add(false, cramped)?;
+        bed.run(2 * MAX_FRAME_AGE + 50)?;
+        (1..=3).for_each(|from| bed.send_some((from, from % 3 + 1, 0), 1));
+        bed.settle()?;
+        assert_eq!(bed.unknown() == 0, trial.has_core);
         Ok(())
     });
 }

@@ -217,3 +217,14 @@ pub struct Notes {
     /// Its life has carried no data, and has none waiting.
     pub barren: Bit,
 }
+
+/// How a visit has left its link.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Appraisal {
+    pub valid: Bit,
+    pub slot: Slot,
+    /// It is no *opener*: a link whose packets all wait for a life to begin.
+    pub settled: Bit,
+    /// Nor does it wait for any, so it can be evicted once its traffic ends.
+    pub lively: Bit,
+}

@@ -65,12 +65,13 @@ pub struct Evictor {
     pace: Reg<Bits<2>>,
     seen: Reg<Sighting>,
     best: Reg<Sighting>,
-    /// An entry has come free in `freed_slot`, or a survey has found it so.
+    /// An entry has come free in `freed_slot`, or a survey for a peer has found it so.
     freed: Reg<Bit>,
     freed_slot: Reg<Slot>,
     wanting: Signal<Local, VcSet>,
     way: Signal<Local, Slot>,
     helps: Signal<Local, Bit>,
+    for_peer: Signal<Local, Bit>,
     last_way: Const<Slot>,
     reserved: Const<Slot>,
     reserve_shift: Const<Shift>,
@@ -111,12 +112,15 @@ impl Logic for Evictor {
         self.seen.d.next.slot = self.request.val().slot;
         self.seen.d.next.idle = self.helps.val() && self.notes.val().idle;
         self.seen.d.next.spent = self.helps.val() && self.notes.val().spent;
-        self.seen.d.next.leaving = self.helps.val() && self.notes.val().leaving;
-        self.seen.d.next.barren = self.helps.val()
-            && self.notes.val().barren
-            && self.served.q.val().index() == self.wishes.len() - 1;
+        self.seen.d.next.leaving =
+            self.helps.val() && self.notes.val().leaving && self.request.val().found;
+        self.for_peer.next = self.served.q.val().index() == self.wishes.len() - 1;
+        self.seen.d.next.barren =
+            self.helps.val() && self.notes.val().barren && self.for_peer.val();
         self.seen.d.next.heard_at = self.timer.val().heard_at;
-        self.freed.d.next = self.released.val() || (self.helps.val() && !self.request.val().found);
+        comment!("A free entry is no use to a lane from which the usher withholds it.");
+        self.freed.d.next = self.released.val()
+            || (self.helps.val() && !self.request.val().found && self.for_peer.val());
         self.freed_slot.d.next = self.request.val().slot;
 
         if !self.best.q.val().spent

@@ -1,5 +1,6 @@
 //! The link table, and what feeds it.
 
+mod appraise;
 mod classify;
 pub(super) mod column;
 mod compare;
@@ -19,6 +20,7 @@ mod table;
 mod update;
 mod vigil;
 
+use appraise::Appraise;
 use directory::Directory;
 use dispatcher::Dispatcher;
 use evictor::Evictor;
@@ -101,6 +103,7 @@ pub struct Links {
     directory: Directory,
     entries: Table,
     evictor: Evictor,
+    appraise: Appraise,
     reply: Reply,
     observe: Observe,
     inform: Inform,
@@ -115,6 +118,7 @@ impl Links {
             directory: Directory::new(sizes),
             entries: Table::new(sizes),
             evictor: Evictor::new(sizes),
+            appraise: Appraise::new(sizes),
             reply: Reply::new(sizes),
             memory: Maybe::new(sizes.watched),
             vigil: optional(sizes.watched, || Vigil::new(config)),
@@ -127,7 +131,7 @@ impl Logic for Links {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(
-            self, clock, scheduler, dispatcher, directory, entries, evictor, reply
+            self, clock, scheduler, dispatcher, directory, entries, evictor, appraise, reply
         );
 
         Sink::<Key>::link(&mut self.frames, &mut self.dispatcher.frames);
@@ -200,6 +204,14 @@ impl Logic for Links {
         self.evictor.request.next = self.entries.request.val();
         self.evictor.notes.next = self.entries.notes.val();
         self.evictor.timer.next = self.entries.timer.val();
+
+        self.appraise.request.next = self.entries.request.val();
+        self.appraise.give_back.next = self.entries.action.val().release;
+        self.appraise.session.next = self.entries.session.val();
+        self.appraise.inbound.next = self.entries.inbound.val();
+        self.appraise.outbound.next = self.entries.outbound.val();
+        self.appraise.timer.next = self.entries.timer.val();
+        self.directory.appraisal.next = self.appraise.appraisal.val();
 
         self.inform.request.next = self.entries.request.val();
         self.inform.frame.next = self.entries.frame.val();

@@ -83,8 +83,14 @@ impl Logic for Reply {
         }
 
         self.opcode.flags.next = self.send.val();
+        comment!(
+            "A refusal would keep the opener waiting on a jammed set. But one with a ticket has data at stake."
+        );
         self.sending.d.next = self.opcode.any.val()
             && !self.send.val().payload
+            && !(self.send.val().open_nack
+                && self.request.val().jammed
+                && !self.frame.val().ticket)
             && !(self.action.val().nudge && self.session.val().extended);
         self.header.d.next = self.plain.val();
         self.header.d.next.opcode = self.opcode.code.val();

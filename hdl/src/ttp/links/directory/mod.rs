@@ -3,13 +3,15 @@
 mod archive;
 mod fold;
 mod sorter;
+mod usher;
 mod ways;
 
 use archive::Archive;
 use sorter::Sorter;
+use usher::Usher;
 use ways::Ways;
 
-use super::entry::{Session, Timer};
+use super::entry::{Appraisal, Session, Timer};
 use crate::build::optional;
 use crate::prelude::*;
 use crate::stream::{Sink, Source};
@@ -39,8 +41,10 @@ pub struct Directory {
     pub given_timer: Signal<In, Timer>,
     /// It is taken back: no later request has found it.
     pub released: Signal<Out, Bit>,
+    pub appraisal: Signal<In, Appraisal>,
     sorter: Vec<Sorter>,
     ways: Ways,
+    usher: Usher,
     archive: Vec<Archive>,
     looked_up: Reg<Request>,
     occupied: Reg<Bit>,
@@ -66,6 +70,7 @@ impl Directory {
         Self {
             sorter: optional(sizes.sets > 1, || Sorter::new(sizes)),
             ways: Ways::new(sizes),
+            usher: Usher::new(sizes),
             archive: optional(sizes.tickets > 0, || Archive::new(sizes)),
             looked_up: sizes.stage(),
             recent: Reg::no_reset().narrow(sizes.slot_bits()),
@@ -79,7 +84,7 @@ impl Logic for Directory {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, looked_up, occupied, answer, refused, blocked);
-        clock!(self, clock, ways, recent, recent_found);
+        clock!(self, clock, ways, usher, recent, recent_found);
         self.takes.next = !self.give_back.val()
             && !self.ways.clearing.val()
             && (!self.occupied.q.val()
@@ -114,6 +119,15 @@ impl Logic for Directory {
             }
         }
 
+        self.usher.clearing.next = self.ways.clearing.val();
+        self.usher.cleared_set.next = self.ways.cleared_set.val();
+        self.usher.appraisal.next = self.appraisal.val();
+        self.usher.sought.next = self.next.val();
+        for way in 0..self.ways.tags.len() {
+            self.usher.tags[way].next = self.ways.tags[way].val();
+        }
+        self.ways.withheld.next = self.usher.withheld.val();
+
         comment!("Fill an entry on a miss. The table never stalls a miss.");
         self.appending.next =
             self.occupied.q.val() && self.looked_up.q.val().cause == Cause::Append;
@@ -132,6 +146,7 @@ impl Logic for Directory {
         self.source.data.next = self.looked_up.q.val();
         self.found_slot.next = self.looked_up.q.val().slot;
         self.source.data.next.fresh = self.creates.val();
+        self.source.data.next.jammed = self.usher.jammed.val();
         if self.looked_up.q.val().keyed && !self.looked_up.q.val().found {
             self.source.data.next.slot = self.ways.vacant.val();
         }
@@ -161,7 +176,7 @@ impl Logic for Directory {
         self.refused.d.next.valid = self.needs_entry.val() && !self.creates.val();
         self.refused.d.next.from_lane = self.appending.val();
         self.refused.d.next.vc = self.looked_up.q.val().vc;
-        self.refused.d.next.slot = self.ways.vacant.val();
+        self.refused.d.next.slot = self.ways.first.val();
         self.refusal.next = self.refused.q.val();
 
         comment!("The ways have one write port, and a miss has it first.");

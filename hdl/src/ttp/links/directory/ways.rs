@@ -6,10 +6,18 @@ use crate::ttp::types::*;
 
 /// Whose an entry is. `node` lacks the low bits, which follow from the set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
-struct Tag {
-    in_use: Bit,
-    node: Node,
-    vc: Vc,
+pub struct Tag {
+    pub in_use: Bit,
+    pub node: Node,
+    pub vc: Vc,
+}
+
+/// How many ways are kept in registers, and how many in RAMs.
+pub fn split(sizes: &Sizes) -> (usize, usize) {
+    match sizes.sets {
+        1 => (sizes.ways(), 0),
+        _ => (0, sizes.ways()),
+    }
 }
 
 /// The names of all links: a small RAM for each way, or a register if there is one set.
@@ -20,16 +28,22 @@ struct Tag {
 pub struct Ways {
     pub clock: Signal<In, Domain>,
     pub clearing: Signal<Out, Bit>,
+    pub cleared_set: Signal<Out, Slot>,
     /// Its `slot` gives the set.
     pub sought: Signal<In, Request>,
+    pub tags: Vec<Signal<Out, Tag>>,
+    /// It may have none but its VC's reserved ways.
+    pub withheld: Signal<In, Bit>,
     /// That `slot` is in use.
     pub listed: Signal<Out, Bit>,
     /// An entry has its node and VC.
     pub matched: Signal<Out, Bit>,
     pub matching: Signal<Out, Slot>,
-    /// The request of the last cycle may have `vacant`. If not, that still gives the set.
+    /// The request of the last cycle may have `vacant`.
     pub has_vacancy: Signal<Out, Bit>,
     pub vacant: Signal<Out, Slot>,
+    /// The first entry of its set.
+    pub first: Signal<Out, Slot>,
     /// Gives `vacant` to the link `filled`.
     pub fill: Signal<In, Bit>,
     pub filled: Signal<In, Key>,
@@ -38,7 +52,6 @@ pub struct Ways {
     pub emptied: Signal<In, Slot>,
     registers: Vec<Reg<Tag>>,
     rams: Vec<AsyncRam<Tag>>,
-    tag: Vec<Signal<Local, Tag>>,
     uncleared: Reg<Slot>,
     dirty: Reg<Bit>,
     lowest_free: Reg<Slot>,
@@ -58,11 +71,7 @@ pub struct Ways {
 impl Ways {
     pub fn new(sizes: &Sizes) -> Self {
         let (ways, set_bits) = (sizes.ways(), clog2(sizes.sets));
-        let (in_registers, in_rams) = if sizes.sets == 1 {
-            (ways, 0)
-        } else {
-            (0, ways)
-        };
+        let (in_registers, in_rams) = split(sizes);
         let widths = Widths::from([("node", Node::BITS - set_bits)]);
         let open_to = |way| match way / sizes.reserved_ways() {
             vc if vc < sizes.vcs => 1usize << vc,
@@ -71,7 +80,7 @@ impl Ways {
         Self {
             registers: several(in_registers, |_| Reg::no_reset()),
             rams: several(in_rams, |_| AsyncRam::new(sizes.sets).fit(&widths)),
-            tag: several(ways, |_| Signal::default()),
+            tags: several(ways, |_| Signal::default()),
             uncleared: Reg::reset_to((sizes.sets - 1).to_bits()).narrow(set_bits.max(1)),
             dirty: Reg::reset_to(true),
             lowest_free: Reg::no_reset().narrow(sizes.slot_bits()),
@@ -90,6 +99,7 @@ impl Logic for Ways {
     fn update(&mut self) {
         dff_setup!(self, clock, uncleared, dirty, lowest_free, any_free);
         self.clearing.next = self.dirty.q.val();
+        self.cleared_set.next = self.uncleared.q.val();
         self.target.next = self.emptied.val();
         if self.fill.val() {
             self.target.next = self.lowest_free.q.val();
@@ -123,7 +133,7 @@ impl Logic for Ways {
             if self.writes[way].val() {
                 self.registers[way].d.next.in_use = self.new_tag.val().in_use;
             }
-            self.tag[way].next = self.registers[way].q.val();
+            self.tags[way].next = self.registers[way].q.val();
         }
         for way in 0..self.rams.len() {
             clock!(self, clock, rams[way]);
@@ -132,7 +142,7 @@ impl Logic for Ways {
             self.rams[way].write_data.next = self.new_tag.val();
             self.rams[way].read_address.next =
                 bit_cast::<20, 10>(self.set.val() >> self.set_shift.val());
-            self.tag[way].next = self.rams[way].read_data.val();
+            self.tags[way].next = self.rams[way].read_data.val();
         }
 
         self.matching.next = self.set.val();
@@ -140,28 +150,30 @@ impl Logic for Ways {
         self.listed.next = false;
         self.any_free.d.next = false;
         self.lowest_free.d.next = self.set.val();
-        for way in 0..self.tag.len() {
-            if self.tag[way].val().in_use
-                && self.tag[way].val().node == self.sought.val().node >> self.set_bits.val()
-                && self.tag[way].val().vc == self.sought.val().vc
+        for way in 0..self.tags.len() {
+            if self.tags[way].val().in_use
+                && self.tags[way].val().node == self.sought.val().node >> self.set_bits.val()
+                && self.tags[way].val().vc == self.sought.val().vc
             {
                 self.matching.next = self.matching.val() | bits::<10>(way as u64);
                 self.matched.next = true;
             }
             if (self.sought.val().slot & self.last_way.val()).index() == way {
-                self.listed.next = self.tag[way].val().in_use;
+                self.listed.next = self.tags[way].val().in_use;
             }
-            if !self.tag[self.tag.len() - 1 - way].val().in_use
-                && self.open_to[self.tag.len() - 1 - way]
+            if !self.tags[self.tags.len() - 1 - way].val().in_use
+                && self.open_to[self.tags.len() - 1 - way]
                     .val()
                     .get_bit(self.sought.val().vc.index())
             {
-                self.any_free.d.next = true;
+                self.any_free.d.next =
+                    !self.withheld.val() || !self.open_to[self.tags.len() - 1 - way].val().all();
                 self.lowest_free.d.next =
-                    self.set.val() | bits::<10>((self.tag.len() - 1 - way) as u64);
+                    self.set.val() | bits::<10>((self.tags.len() - 1 - way) as u64);
             }
         }
         self.has_vacancy.next = self.any_free.q.val();
         self.vacant.next = self.lowest_free.q.val();
+        self.first.next = self.lowest_free.q.val() & !self.last_way.val();
     }
 }
