@@ -115,7 +115,7 @@ pub struct Request {
     pub found: Bit,
     /// `slot` was empty until this request.
     pub fresh: Bit,
-    /// Without `found`: the set has no lively link of the VC, so it may never have room.
+    /// Without `found`: the set may never have room, as `Usher` tells.
     pub jammed: Bit,
     /// The VC whose runway has room for one payload, if any.
     pub credit: VcSet,

@@ -65,7 +65,8 @@ impl Engine {
         if message.opcode == Opcode::Open && !self.make_entry(link) {
             self.shared.counters.rx_table_full += 1;
             // A refusal would keep the opener waiting on a table that may never have room.
-            if self.has_lively_link(link.vc) {
+            let mut sessions = self.tables[usize::from(link.vc)].values();
+            if sessions.any(|session| !session.is_opener() && !session.is_stuck(&self.shared)) {
                 self.shared.say(message.answer(Opcode::OpenNack));
             }
             return;
@@ -221,17 +222,13 @@ impl Engine {
         }
     }
 
-    fn has_lively_link(&self, vc: u8) -> bool {
-        (self.tables[usize::from(vc)].values()).any(|session| session.is_lively(&self.shared))
-    }
-
     /// As [`Self::make_entry`], but tables that held only openers would deadlock, so the last is for peers.
     fn make_own_entry(&mut self, link: Link) -> bool {
         let table = &self.tables[usize::from(link.vc)];
         let is_withheld = table.len() + 1 == self.shared.settings.max_links
             && !table.contains_key(&link.node)
             && table.values().any(Session::is_opener)
-            && !self.has_lively_link(link.vc);
+            && !table.values().any(Session::is_idle);
         !is_withheld && self.make_entry(link)
     }
 

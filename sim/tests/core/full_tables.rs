@@ -13,6 +13,7 @@ const SOON: u64 = GIVE_UP * TICK / 4;
 at_both_widths!(
     openers_leave_an_entry_for_the_peers,
     a_withheld_entry_blocks_no_other_vc,
+    a_busy_link_does_not_stand_in_for_the_last_entry,
 );
 
 fn on_smallest(name: &str, test: impl FnOnce(&mut Trial) -> Result<()>) {
@@ -20,16 +21,22 @@ fn on_smallest(name: &str, test: impl FnOnce(&mut Trial) -> Result<()>) {
 }
 
 /// Core 0 opens links on VC 0 that nobody answers, until its input stalls.
-fn with_openers(trial: &mut Trial, cores: usize) -> Result<Rig> {
-    let mut rig = Rig::new(trial, cores)?;
+fn add_openers(trial: &Trial, rig: &mut Rig) -> Result<()> {
     (0..trial.config.max_links + 4).for_each(|peer| rig.send(0, NOBODY + peer, 0, 20));
     rig.run(1_000)?;
     ensure!(rig.node(0).senders[0].waiting() > 0);
-    Ok(rig)
+    Ok(())
+}
+
+fn is_let_in_at_once(rig: &mut Rig, peer: usize) -> Result<bool> {
+    rig.send(peer, 0, 0, 20);
+    rig.run(400)?;
+    Ok(rig.board.delivered(peer, 0, 0) == 1)
 }
 
 fn openers_leave_an_entry_for_the_peers(trial: &mut Trial) -> Result<()> {
-    let mut rig = with_openers(trial, 2)?;
+    let mut rig = Rig::new(trial, 2)?;
+    add_openers(trial, &mut rig)?;
     let mut in_use = 0;
     for slot in 0..trial.config.max_links as u32 {
         rig.node(0).post("link_select", slot)?;
@@ -38,15 +45,25 @@ fn openers_leave_an_entry_for_the_peers(trial: &mut Trial) -> Result<()> {
     }
     // The other VCs have one each.
     assert_eq!(in_use, trial.config.max_links - trial.config.vcs);
-    rig.send(1, 0, 0, 20);
-    rig.run(300)?;
-    assert_eq!(rig.board.delivered(1, 0, 0), 1);
+    assert!(is_let_in_at_once(&mut rig, 1)?);
+    Ok(())
+}
+
+/// The second of two links on VC 1 has a common entry, and waits for its reader.
+fn a_busy_link_does_not_stand_in_for_the_last_entry(trial: &mut Trial) -> Result<()> {
+    let mut rig = Rig::new(trial, 4)?;
+    rig.node(0).readers[1].pace = Pace::Never;
+    (1..3).for_each(|peer| rig.send(peer, 0, 1, 2 * trial.config.receive_buffer));
+    rig.run(6_000)?;
+    add_openers(trial, &mut rig)?;
+    assert!(is_let_in_at_once(&mut rig, 3)?);
     Ok(())
 }
 
 /// VC 1 has only its own entry, which must be evicted although another is free.
 fn a_withheld_entry_blocks_no_other_vc(trial: &mut Trial) -> Result<()> {
-    let mut rig = with_openers(trial, 4)?;
+    let mut rig = Rig::new(trial, 4)?;
+    add_openers(trial, &mut rig)?;
     (1..4).for_each(|peer| rig.send(0, peer, 1, 20));
     rig.run(SOON)?;
     assert!((1..4).all(|peer| rig.board.delivered(0, peer, 1) == 1));
@@ -79,9 +96,15 @@ fn a_deadlock_ends_after_give_up() {
         let mut rig = shifted_all_to_all(trial, 5, 2)?;
         rig.finish()?;
         assert!((0..5).any(|core| rig.board.count(core, EventKind::GivenUp) > 0));
+        let delivered = |rig: &Rig| {
+            (0..5)
+                .map(|from| rig.board.delivered(from, (from + 1) % 5, 0))
+                .sum::<usize>()
+        };
+        let before = delivered(&rig);
         (0..5).for_each(|from| rig.send(from, (from + 1) % 5, 0, 20));
         rig.finish()?;
-        assert!((0..5).all(|from| rig.board.delivered(from, (from + 1) % 5, 0) > 0));
+        assert_eq!(delivered(&rig), before + 5);
         Ok(())
     });
 }
@@ -95,7 +118,7 @@ fn with_a_latecomer(trial: &mut Trial, stall: impl Fn(&mut Rig, usize)) -> Resul
     (1..late).for_each(|peer| stall(&mut rig, peer));
     rig.run(3_000)?;
     rig.send(late, 0, 0, 20);
-    rig.run(3 * GIVE_UP * TICK / 2)?;
+    rig.run(2 * GIVE_UP * TICK)?;
     assert!(rig.read(0, "rx_table_full")? > 0);
     Ok((rig, late))
 }

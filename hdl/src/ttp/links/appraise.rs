@@ -3,6 +3,9 @@ use crate::prelude::*;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
+/// So many in a row, each twice as long, outlast the gaps of a sender at the lowest rate.
+const STUCK_TIMEOUTS: u64 = 12;
+
 /// Tells the directory how each visit has left its link.
 ///
 /// Latency 1. It has no reset.
@@ -19,8 +22,8 @@ pub struct Appraise {
     pub appraisal: Signal<Out, Appraisal>,
     result: Reg<Appraisal>,
     sending: Signal<Local, Bit>,
-    /// Either end has stopped inside a packet, perhaps for want of cells that openers hold.
-    halted: Signal<Local, Bit>,
+    /// Either end is inside a packet, whose rest may wait for cells that openers hold.
+    midway: Signal<Local, Bit>,
 }
 
 impl Appraise {
@@ -37,23 +40,28 @@ impl Logic for Appraise {
     fn update(&mut self) {
         clock!(self, clock, result);
         self.sending.next = self.session.val().up && self.outbound.val().queued.any();
-        self.halted.next = self.outbound.val().discarding
-            || (self.session.val().up
-                && self.timer.val().backoff.any()
-                && !self.sending.val()
-                && !self.inbound.val().full
-                && (self.outbound.val().partial
-                    || self.outbound.val().tied
-                    || self.inbound.val().unfinished
-                    || self.session.val().answered));
+        self.midway.next = self.session.val().up
+            && (self.outbound.val().partial
+                || self.outbound.val().tied
+                || self.inbound.val().unfinished
+                || self.session.val().answered);
 
         self.result.d.next.valid = self.request.val().found;
         self.result.d.next.slot = self.request.val().slot;
-        comment!("An entry counts as an opener's until the first visit of its next link is over.");
-        self.result.d.next.settled =
-            !self.give_back.val() && (self.sending.val() || !self.outbound.val().total.any());
-        self.result.d.next.lively =
-            self.result.d.val().settled && !self.halted.val() && !self.session.val().pinned;
+        self.result.d.next.standing = Standing::Busy;
+        if self.give_back.val() || (self.outbound.val().total.any() && !self.sending.val()) {
+            self.result.d.next.standing = Standing::Opener;
+        } else if self.session.val().pinned || self.outbound.val().discarding {
+            self.result.d.next.standing = Standing::Stuck;
+        } else if !self.sending.val() && !(self.session.val().up && self.inbound.val().full) {
+            if self.midway.val() {
+                if self.timer.val().backoff >= STUCK_TIMEOUTS {
+                    self.result.d.next.standing = Standing::Stuck;
+                }
+            } else if self.timer.val().backoff.any() && !self.timer.val().watched {
+                self.result.d.next.standing = Standing::Idle;
+            }
+        }
         self.appraisal.next = self.result.q.val();
     }
 }

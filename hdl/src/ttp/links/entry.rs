@@ -218,13 +218,23 @@ pub struct Notes {
     pub barren: Bit,
 }
 
+/// What a link means to others that want its entry. `docs/protocol.md` has the rules for full tables.
+#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+pub enum Standing {
+    /// Its packets all wait for a life to begin. An entry that is free or just filled has this too.
+    Opener,
+    /// It has a rate of its own, or has long waited for the rest of a packet.
+    Stuck,
+    /// It will be idle when its traffic ends, however long any opener waits.
+    Busy,
+    /// It could be evicted now.
+    Idle,
+}
+
 /// How a visit has left its link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Appraisal {
     pub valid: Bit,
     pub slot: Slot,
-    /// It is no *opener*: a link whose packets all wait for a life to begin.
-    pub settled: Bit,
-    /// Nor does it wait for any, so it can be evicted once its traffic ends.
-    pub lively: Bit,
+    pub standing: Standing,
 }

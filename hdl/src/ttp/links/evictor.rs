@@ -112,13 +112,14 @@ impl Logic for Evictor {
         self.seen.d.next.slot = self.request.val().slot;
         self.seen.d.next.idle = self.helps.val() && self.notes.val().idle;
         self.seen.d.next.spent = self.helps.val() && self.notes.val().spent;
-        self.seen.d.next.leaving =
-            self.helps.val() && self.notes.val().leaving && self.request.val().found;
         self.for_peer.next = self.served.q.val().index() == self.wishes.len() - 1;
         self.seen.d.next.barren =
             self.helps.val() && self.notes.val().barren && self.for_peer.val();
         self.seen.d.next.heard_at = self.timer.val().heard_at;
-        comment!("A free entry is no use to a lane from which the usher withholds it.");
+        comment!("An entry that is free already is no use to a lane from which it is withheld.");
+        self.seen.d.next.leaving = self.helps.val()
+            && self.notes.val().leaving
+            && (self.request.val().found || self.for_peer.val());
         self.freed.d.next = self.released.val()
             || (self.helps.val() && !self.request.val().found && self.for_peer.val());
         self.freed_slot.d.next = self.request.val().slot;

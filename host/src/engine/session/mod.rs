@@ -154,21 +154,18 @@ impl Session {
         self.held() == 0 && (self.is_closed() || self.outbound.is_sealed())
     }
 
-    /// Whether all its packets wait for a life to begin.
+    /// Whether all that it has to do waits for a life to begin.
     pub fn is_opener(&self) -> bool {
-        self.held() > 0 && !self.is_sending()
+        let is_sending =
+            matches!(self.phase, Phase::Open | Phase::Finishing { .. }) && self.outbound.owed() > 0;
+        self.wanted || self.phase == Phase::Opening || (self.held() > 0 && !is_sending)
     }
 
-    /// Whether it could be evicted once its traffic ends, however long any opener waits.
-    pub fn is_lively(&self, shared: &Shared) -> bool {
+    /// Whether it has long waited for data that the peer's openers may be holding up.
+    pub fn is_stuck(&self, shared: &Shared) -> bool {
         let awaits_more = self.life.mid_packet || self.phase == Phase::Closing { answered: true };
-        let is_quiet = self.last_traffic() + self.timeout.current(&shared.settings) <= shared.now;
-        let is_halted = awaits_more && is_quiet && !self.life.refused;
-        self.is_sending() || (self.held() == 0 && !is_halted)
-    }
-
-    fn is_sending(&self) -> bool {
-        matches!(self.phase, Phase::Open | Phase::Finishing { .. }) && self.outbound.owed() > 0
+        let is_quiet = self.last_traffic() + shared.settings.max_timeout <= shared.now;
+        awaits_more && is_quiet && self.held() == 0 && !self.life.refused
     }
 
     pub fn is_up(&self) -> bool {

@@ -10,6 +10,7 @@ at_both_widths!(
     a_healthy_link_stays_exact_amid_junk,
     opens_evict_no_link_that_has_carried_data,
     opens_evict_from_a_full_table_only_until_they_have_an_entry,
+    opens_evict_nothing_while_their_entry_changes_hands,
 );
 crate::wide::when_wide!(a_healthy_link_stays_exact_amid_junk);
 
@@ -173,5 +174,25 @@ fn opens_evict_from_a_full_table_only_until_they_have_an_entry(trial: &mut Trial
     flood_with_opens(&mut rig, &mut junk, |_| {})?;
     // The answer to the first CLOSE is late, behind the flood, so a second goes out.
     assert!((1..=2).contains(&rig.board.count(0, EventKind::Closed)));
+    Ok(())
+}
+
+/// It is the first of the set, so a survey may find it free, and end when it is taken again.
+fn opens_evict_nothing_while_their_entry_changes_hands(trial: &mut Trial) -> Result<()> {
+    let mut rig = Rig::new(trial, 7)?;
+    rig.board.ignores_strangers = true;
+    (0..trial.config.max_links).for_each(|link| rig.send(0, 1 + link / 3, link % 3, 8));
+    rig.finish_unbroken()?;
+    rig.abort(0, 1, 0)?;
+    rig.run(2 * MAX_TIMEOUT * TICK)?;
+    rig.node(0).post("max_timeout", 16)?;
+    rig.node(0).post("give_up", 32)?;
+    for stranger in 0x100..0x1100 {
+        let open = Frame::new(Opcode::Open, stranger, 1, 0).tx(5);
+        rig.lab.inject(0, open.to_bytes(), false)?;
+        rig.run(trial.rng.u64(12..40))?;
+    }
+    assert!(rig.read(0, "links_evicted")? > 100);
+    assert_eq!(rig.board.count(0, EventKind::Closed), 0);
     Ok(())
 }

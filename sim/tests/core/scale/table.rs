@@ -1,5 +1,9 @@
 //! The set-associative table.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
 use super::crowd::Crowd;
 use crate::support::*;
 
@@ -8,6 +12,7 @@ on_large_cores!(
     the_link_used_least_recently_goes_first,
     a_stuck_vc_cannot_keep_another_out_of_a_set,
     many_peers_share_a_set_with_nothing_lost,
+    each_set_keeps_an_entry_from_its_openers,
 );
 
 /// The ways of a set that one of three VCs may have.
@@ -80,6 +85,25 @@ fn a_stuck_vc_cannot_keep_another_out_of_a_set(trial: &mut Trial) -> Result<()> 
         crowd.send((peer, 0), 10);
         crowd.run_until(|crowd| crowd.received((peer, 0)) == 1)?;
     }
+    crowd.lab.wire.set_filter(|_| Verdict::Pass);
+    crowd.finish()
+}
+
+/// Neither the links of other sets nor their standing count.
+fn each_set_keeps_an_entry_from_its_openers(trial: &mut Trial) -> Result<()> {
+    let mut crowd = Crowd::new(trial)?;
+    (in_one_set(trial).take(WAYS)).for_each(|peer| crowd.send((peer ^ 1, 0), 10));
+    crowd.finish()?;
+    rest(trial, &mut crowd)?;
+    let opened = Rc::new(RefCell::new(BTreeSet::new()));
+    let seen = opened.clone();
+    crowd.lab.wire.set_filter(move |frame| {
+        seen.borrow_mut().insert(frame.tx_id);
+        Verdict::Drop
+    });
+    (in_one_set(trial).take(WAYS)).for_each(|peer| crowd.send((peer, 0), 10));
+    rest(trial, &mut crowd)?;
+    assert_eq!(opened.borrow().len(), WAYS - 1);
     crowd.lab.wire.set_filter(|_| Verdict::Pass);
     crowd.finish()
 }

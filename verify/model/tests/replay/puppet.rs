@@ -82,7 +82,9 @@ impl Puppet {
         match step {
             Step::Arrive(_) | Step::Repeat(_) | Step::DelayCopy(_) => self.receive(frame()?)?,
             Step::Refuse(_) if frame()?.opcode == Opcode::Open => {
+                // The entry lingers. If it too were held, the table would be jammed, and say nothing.
                 self.hold_entry(STRANGER, true)?;
+                self.hold_entry(STRANGER, false)?;
                 self.receive(frame()?)?;
                 self.tick(1)?;
                 self.free_entry(STRANGER)?;

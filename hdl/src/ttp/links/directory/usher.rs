@@ -1,16 +1,9 @@
 use super::ways::{Tag, split};
 use crate::build::{constant, several};
 use crate::prelude::*;
-use crate::ttp::links::entry::Appraisal;
+use crate::ttp::links::entry::{Appraisal, Standing};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
-
-/// As in `Appraisal`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
-struct Standing {
-    settled: Bit,
-    lively: Bit,
-}
 
 /// Keeps full tables from deadlocking. An opener holds its entry until its peer has one too, so cores
 /// whose tables hold nothing else would wait for each other for ever.
@@ -28,7 +21,7 @@ pub struct Usher {
     pub tags: Vec<Signal<In, Tag>>,
     /// It brings a piece, which may not have a common way.
     pub withheld: Signal<Out, Bit>,
-    /// The set has no lively link of its VC.
+    /// The set has no link of its VC that is busy or idle.
     pub jammed: Signal<Out, Bit>,
     registers: Vec<Reg<Standing>>,
     rams: Vec<AsyncRam<Standing>>,
@@ -41,7 +34,7 @@ pub struct Usher {
     one_free: Signal<Local, Bit>,
     two_free: Signal<Local, Bit>,
     any_opener: Signal<Local, Bit>,
-    any_lively: Signal<Local, Bit>,
+    any_idle: Signal<Local, Bit>,
     is_common: Vec<Const<Bit>>,
     last_way: Const<Slot>,
     set_shift: Const<Shift>,
@@ -70,10 +63,10 @@ impl Logic for Usher {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, lifeless);
-        self.written.next.settled = self.appraisal.val().settled && !self.clearing.val();
-        self.written.next.lively = self.appraisal.val().lively && !self.clearing.val();
+        self.written.next = self.appraisal.val().standing;
         self.written_set.next = self.appraisal.val().slot >> self.set_shift.val();
         if self.clearing.val() {
+            self.written.next = Standing::Opener;
             self.written_set.next = self.cleared_set.val();
         }
         for way in 0..self.writes.len() {
@@ -101,17 +94,21 @@ impl Logic for Usher {
         self.one_free.next = false;
         self.two_free.next = false;
         self.any_opener.next = false;
-        self.any_lively.next = false;
+        self.any_idle.next = false;
         self.lifeless.d.next = true;
         for way in 0..self.tags.len() {
-            if self.standing[way].val().lively && self.tags[way].val().vc == self.sought.val().vc {
+            if (self.standing[way].val() == Standing::Busy
+                || self.standing[way].val() == Standing::Idle)
+                && self.tags[way].val().vc == self.sought.val().vc
+            {
                 self.lifeless.d.next = false;
             }
             if self.is_common[way].val() {
                 if self.tags[way].val().in_use {
                     self.any_opener.next =
-                        self.any_opener.val() || !self.standing[way].val().settled;
-                    self.any_lively.next = self.any_lively.val() || self.standing[way].val().lively;
+                        self.any_opener.val() || self.standing[way].val() == Standing::Opener;
+                    self.any_idle.next =
+                        self.any_idle.val() || self.standing[way].val() == Standing::Idle;
                 } else {
                     self.two_free.next = self.two_free.val() || self.one_free.val();
                     self.one_free.next = true;
@@ -121,7 +118,7 @@ impl Logic for Usher {
         self.withheld.next = self.sought.val().cause == Cause::Append
             && !self.two_free.val()
             && self.any_opener.val()
-            && !self.any_lively.val();
+            && !self.any_idle.val();
         self.jammed.next = self.lifeless.q.val();
     }
 }
