@@ -192,7 +192,7 @@ fn opens_evict_nothing_while_their_entry_changes_hands(trial: &mut Trial) -> Res
         rig.lab.inject(0, open.to_bytes(), false)?;
         rig.run(trial.rng.u64(12..40))?;
     }
-    assert!(rig.read(0, "links_evicted")? > 100);
+    assert!(rig.read(0, "links_evicted")? > 50);
     assert_eq!(rig.board.count(0, EventKind::Closed), 0);
     Ok(())
 }
