@@ -137,7 +137,8 @@ fn the_manuals_quick_start_works_word_for_word() {
         .filter_map(|line| line.strip_prefix("ttpgen "));
     let (serve, _) = lines.next().unwrap().split_once('&').unwrap();
     let server = Running::ready(scratch.command(serve));
-    assert_eq!(lines.map(|line| scratch.succeed(line)).count(), 3);
+    let outputs: Vec<_> = lines.map(|line| scratch.succeed(line)).collect();
+    assert_eq!(outputs.len(), 3);
     assert_eq!(scratch.read("copy.jpg"), scratch.read("photo.jpg"));
     server.stop();
 }

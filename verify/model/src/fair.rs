@@ -38,10 +38,10 @@ impl FairRun {
         let unanswered = &mut self.unanswered[world.actor(step)];
         world.take(scenario, step, &mut |effect| match effect {
             Effect::Cell(_, Trigger::Replay | Trigger::Timeout) => *unanswered += 1,
-            Effect::Cell(state, trigger) => {
-                if cell(state, trigger).is_some_and(|it| it.actions.contains(&Action::Heard)) {
-                    *unanswered = 0;
-                }
+            Effect::Cell(state, trigger)
+                if cell(state, trigger).is_some_and(|it| it.actions.contains(&Action::Heard)) =>
+            {
+                *unanswered = 0;
             }
             _ => {}
         });

@@ -35,6 +35,10 @@ impl Appraise {
     }
 }
 
+#[expect(
+    clippy::nonminimal_bool,
+    reason = "not sending, and not held up by a reader"
+)]
 impl Logic for Appraise {
     #[hdl_gen]
     fn update(&mut self) {
