@@ -13,6 +13,7 @@ pub fn top(config: &Config) -> Box<dyn Block> {
     match config.top {
         Top::Core => core(config),
         Top::Link => link(config),
+        Top::Switch => todo!(),
         Top::Mac => crate::mac(),
         Top::Pcs => crate::pcs(),
         Top::MacPcs => crate::mac_pcs(),

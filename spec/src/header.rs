@@ -92,6 +92,8 @@ macro_rules! with_header_fields {
             mark: 18, 4;
             /// Extension: a bit for each feature that the sender has.
             features: 22, 1;
+            /// Extension: in a fabric, the sender's path and a switch's mark.
+            steering: 23, 1;
             /// The low 24 bits of the sender's address.
             source_node: 34, 3;
             /// The low 24 bits of the receiver's address.

@@ -7,6 +7,8 @@ mod declare;
 #[doc(hidden)]
 pub mod event;
 #[doc(hidden)]
+pub mod fabric;
+#[doc(hidden)]
 pub mod header;
 #[doc(hidden)]
 pub mod link;

@@ -35,7 +35,7 @@ impl Crossings {
                 unmarked: &["u_faults/crossing_q", "u_faults/crossed_q"],
                 fastest_hz: XGMII_HZ,
             }),
-            Top::Core | Top::Link | Top::Pcs => None,
+            Top::Core | Top::Link | Top::Pcs | Top::Switch => None,
         }
     }
 

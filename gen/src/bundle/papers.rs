@@ -102,6 +102,7 @@ fn purpose(config: &Config) -> String {
         Top::Core if config.has_link_layer() => format!("{transport}, over {layer}."),
         Top::Core => format!("{transport}."),
         Top::Link => format!("A link layer for any Ethernet frames, with {layer}."),
+        Top::Switch => format!("A switch of {} ports, with {layer} on each.", config.ports),
         Top::Mac => "A 10G Ethernet MAC on 64-bit XGMII.".to_owned(),
         Top::Pcs => "A 64b/66b PCS, between XGMII and a transceiver with a gearbox.".to_owned(),
         Top::MacPcs => "A 10G Ethernet MAC and its 64b/66b PCS.".to_owned(),

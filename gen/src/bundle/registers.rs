@@ -57,6 +57,16 @@ const PAGES: &[Page] = &[
         registers: CHANNEL_COUNTERS,
     },
     Page {
+        title: "Switch",
+        about: "Where frames go, and how long they may wait. Times are in microseconds.",
+        registers: SWITCH_SETTINGS,
+    },
+    Page {
+        title: "Switch counters",
+        about: "Counts since reset, modulo 2^32, of the port that `port_select` names.",
+        registers: SWITCH_COUNTERS,
+    },
+    Page {
         title: "MAC adapter counters",
         about: "Counts since `rst`, modulo 2^32. The core without its adapter reads 0 here.",
         registers: ADAPTER_COUNTERS,
@@ -95,6 +105,16 @@ const PAGES: &[Page] = &[
         title: "VLAN",
         about: "What goes into each frame's tag.",
         registers: VLAN_SETTINGS,
+    },
+    Page {
+        title: "Ports",
+        about: "The MAC ports. Each has its own link layer, whose pages show one at a time.",
+        registers: PORTS,
+    },
+    Page {
+        title: "Fabric counters",
+        about: "Counts since reset, modulo 2^32.",
+        registers: FABRIC_COUNTERS,
     },
     Page {
         title: "Remote memory counters",

@@ -2,7 +2,6 @@
 
 use ttpgen_spec::config::{Config, Window};
 use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
-use ttpgen_spec::link::Plan;
 use ttpgen_spec::network::vlan;
 use ttpgen_spec::registers::TICK_CYCLES;
 
@@ -49,6 +48,9 @@ pub struct Sizes {
     pub adaptive: bool,
     /// Remote memory watches over some links.
     pub watched: bool,
+    /// Each link has a path through a fabric.
+    pub steered: bool,
+    pub ports: usize,
     /// Each link has a rate limit.
     pub paced: bool,
     /// The ticks that a round of the timer scan can take.
@@ -67,18 +69,20 @@ impl Sizes {
             cells: config.replay_cells(),
             cell_words: config.max_payload.next_power_of_two() / beat_bytes,
             piece_words: config.max_payload / beat_bytes,
-            receive_bytes: Plan::new(config).receive_bytes,
+            receive_bytes: config.receive_bytes(),
             wire_overhead: HEADER_BYTES
                 + FRAMING_BYTES
                 + config.network_vlan.map_or(0, |_| vlan::TAG_BYTES),
-            metered: config.link_cbfc,
+            metered: config.link_cbfc && !config.is_multiport(),
             brisk: SHORTEST_SLOT_BITS * config.clock_hz < LEISURELY_CYCLES * config.line_rate_bps,
             slow_wire: 5 * config.data_width as u64 * config.clock_hz >= 8 * config.line_rate_bps,
             sets: config.link_sets(),
-            queued: config.data_width > 128 || config.link_sets() > 1,
+            queued: config.queues_frames(),
             tickets: config.tickets,
             adaptive: config.congestion_window == Window::Adaptive,
             watched: config.memory_enabled,
+            steered: config.is_fabric(),
+            ports: config.ports,
             paced: config.scheduler_rate_limits,
             slowest_scan_ticks: (SLOWEST_SCAN_CYCLES * config.max_links).div_ceil((TICK_CYCLES
                 .reset)(
@@ -163,6 +167,9 @@ impl Sizes {
             ("free", count),
             ("unknown", count),
             ("cost", only(self.metered)),
+            ("path", only(self.steered)),
+            ("notice", only(self.steered)),
+            ("port", clog2(self.ports)),
             ("pinned", only(self.paced)),
             ("incarnation", only(self.watched)),
             ("watched", only(self.watched)),

@@ -105,6 +105,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         }
 
         self.rx.mac.next = self.layer.arrival.val();
+        self.rx.mac_port.next = 0.into();
         self.rx.cost.next = self.layer.cost.val();
         self.rx.lossless.next = self.layer.lossless.val();
         self.layer.charge.next = self.rx.charge.val();

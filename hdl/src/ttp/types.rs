@@ -31,6 +31,10 @@ pub type Level = Bits<5>;
 pub type Stamp = Bits<16>;
 /// Bits of the wire in a tick.
 pub type Rate = Bits<17>;
+/// One of a core's MAC ports.
+pub type Port = Bits<2>;
+/// A way through a fabric: the sender's port in bits 1:0, and above them its choice of next hops.
+pub type Path = Bits<6>;
 
 macro_rules! signal_enum {
     ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => {
@@ -243,6 +247,10 @@ pub struct Frame {
     pub stamp: Stamp,
     /// A switch has marked this frame with ECN.
     pub ecn: Bit,
+    /// In a fabric: it is a switch's notice that a frame of ours on `path` was lost. It is not `good`.
+    pub notice: Bit,
+    /// In a fabric: the header's path, but with the port that the frame came in on, unless `notice`.
+    pub path: Path,
     /// Its payload is in the receive buffer, awaiting a commit.
     pub stored: Bit,
 }
@@ -284,6 +292,7 @@ pub struct Outgoing {
     pub congested: Bit,
     pub ticket: Bit,
     pub stamp: Stamp,
+    pub path: Path,
     /// Send it three times.
     pub thrice: Bit,
 }

@@ -47,6 +47,8 @@ choice! {
         Pcs = "pcs",
         /// Those two together.
         MacPcs = "mac_pcs",
+        /// A lossless switch for a fabric of cores.
+        Switch = "switch",
     }
 }
 
@@ -87,5 +89,15 @@ choice! {
         Ethernet = "ethernet",
         /// IPv4 and UDP.
         Udp = "udp",
+    }
+}
+
+choice! {
+    /// The header of the frames in a fabric.
+    Header {
+        /// TTPoE's 60 bytes, on plain Ethernet.
+        Ttpoe = "ttpoe",
+        /// ttpgen's own 24 bytes.
+        Compact = "compact",
     }
 }

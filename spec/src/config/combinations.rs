@@ -6,7 +6,7 @@ use super::error::ConfigError;
 use super::keys::{Config, Key};
 use super::layers::Places;
 use super::units::Unit;
-use super::{adapter_rules, link_rules, memory_rules, network_rules};
+use super::{adapter_rules, fabric_rules, link_rules, memory_rules, network_rules};
 
 /// A link must be able to time out this often, fully backed off, before it is given up.
 const TIMEOUTS_BEFORE_GIVING_UP: u32 = 4;
@@ -23,6 +23,7 @@ pub(super) struct Rule {
 
 pub(super) fn check(config: &Config, places: &Places) -> Result<(), ConfigError> {
     let mut all = (rules(config).into_iter())
+        .chain(fabric_rules::rules(config))
         .chain(adapter_rules::rules(config))
         .chain(network_rules::rules(config))
         .chain(memory_rules::rules(config))

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{Carrier, Config, Unit};
 use crate::adapter::{rx_queue_bytes, tx_queue_bytes};
-use crate::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
-use crate::link::{Plan, framed::TAG_BYTES};
+use crate::header::{FRAMING_BYTES, MIN_FRAME_BYTES};
+use crate::link::framed::TAG_BYTES;
 use crate::network::vlan;
 
 const SMALL_PAYLOAD: usize = 64;
@@ -48,7 +48,7 @@ impl Config {
     /// Works out what this configuration can give at best.
     pub fn estimate(&self) -> Estimate {
         let goodput_gbps = |payload: usize| {
-            let on_wire = self.bytes_on_wire((HEADER_BYTES + payload).max(MIN_FRAME_BYTES));
+            let on_wire = self.bytes_on_wire((self.header_bytes() + payload).max(MIN_FRAME_BYTES));
             self.line_rate_bps as f64 / 1e9 * payload as f64 / on_wire as f64
         };
         let in_flight = self.replay_cells() - (self.vcs - 1) * self.reserved_cells();
@@ -61,7 +61,7 @@ impl Config {
             payloads_in_flight: in_flight,
             round_trip_us,
             fibre_m: round_trip_us * METRES_PER_ROUND_TRIP_US,
-            buffer_bytes: self.replay_buffer + self.vcs * Plan::new(self).receive_bytes,
+            buffer_bytes: self.replay_buffer + self.vcs * self.receive_bytes(),
             adapter_bytes: self
                 .mac_adapter
                 .then_some(tx_queue_bytes(self.data_width) + rx_queue_bytes(self.data_width)),

@@ -5,12 +5,13 @@
 
 use std::time::Duration;
 
-use super::choices::{Carrier, Encapsulation, Policy, Top, Window};
+use super::choices::{Carrier, Encapsulation, Header, Policy, Top, Window};
 use super::kind::{Field, Kind, Value};
 use super::memory_rules::MAX_ENTRIES;
 use super::tables;
 use super::units::Unit::{BitRate, Bits, Bytes, Count, Delay, Frequency, Length, Time};
 use super::units::{GIGA, KIB, MEGA, MIB, MS, SECOND};
+use crate::fabric::{MAX_SWITCH_PORTS, MAX_SWITCH_WAIT_US};
 use crate::link::{MAX_BUFFER_BYTES, MAX_CREDITS, MAX_VCS};
 use crate::memory;
 use crate::network::{Prefix, udp::DEFAULT_PORT};
@@ -72,8 +73,8 @@ keys! {
     "name" => name: String = "ttp".to_owned(),
         Kind::Identifier;
 
-    /// What to generate: the transport, the link layer alone, or a 10G MAC and PCS, for which only
-    /// `name` matters. The module is called `NAME_TOP`.
+    /// What to generate: the transport, the link layer alone, a switch, or a 10G MAC and PCS, for
+    /// which only `name` matters. The module is called `NAME_TOP`.
     "top" => top: Top = Top::Core,
         Kind::Choice(Top::WORDS);
 
@@ -89,6 +90,11 @@ keys! {
     /// and sizes the link layer's buffers and timers.
     "line_rate" => line_rate_bps: u64 = 10 * GIGA,
         Kind::range(BitRate, 10 * MEGA, 100 * GIGA);
+
+    /// MAC ports, each at `line_rate`: up to 4 on a core, where several make it a fabric's, and
+    /// 2 or more on a switch, where the default is 4.
+    "ports" => ports: usize = 1,
+        Kind::range(Count, 1, MAX_SWITCH_PORTS as u64);
 
     /// Entries in the link table. A link is one (peer, virtual channel) pair. Above 64, they form
     /// sets of 32.
@@ -221,6 +227,24 @@ keys! {
     "network.side_port" => network_side_port: bool = false,
         Kind::Flag;
 
+    /// Make a core with one port a fabric's: it has lanes and paths, and heeds the marks and
+    /// notices of ttpgen's switches.
+    "fabric.enabled" => fabric_enabled: bool = false,
+        Kind::Flag;
+
+    /// The header that all cores and switches of a fabric use: `ttpoe`, or `compact` with 24 bytes
+    /// in place of 60, for nodes 0 to 1023.
+    "fabric.header" => fabric_header: Header = Header::Ttpoe,
+        Kind::Choice(Header::WORDS);
+
+    /// A switch marks a payload with ECN once it has waited this long; 0 means never.
+    "switch.mark_after" => switch_mark_after: Duration = Duration::from_micros(8),
+        Kind::range(Time, 0, MAX_SWITCH_WAIT_US);
+
+    /// It drops a frame that has waited this long, which bounds a frame's age; 0 means never.
+    "switch.drop_after" => switch_drop_after: Duration = Duration::from_micros(300),
+        Kind::range(Time, 0, MAX_SWITCH_WAIT_US);
+
     /// Add the remote-memory engine: loads and stores, RDMA, atomics and reductions.
     "memory.enabled" => memory_enabled: bool = false,
         Kind::Flag;
@@ -244,6 +268,10 @@ keys! {
     /// Loads that can be outstanding, and as many stores.
     "memory.outstanding" => memory_outstanding: usize = 512,
         Kind::power_of_two(Count, 16, 1024);
+
+    /// Add the sequencer for barriers and all-reduce.
+    "memory.collectives" => memory_collectives: bool = false,
+        Kind::Flag;
 
     /// Also generate `NAME_endpoint`: the core behind an adapter, for a MAC with its own clocks or
     /// another width.

@@ -7,7 +7,7 @@ use super::error::{ConfigError, closest, excerpt};
 use super::keys::{Config, KEYS, Key};
 use super::kind::Kind;
 use super::presets::{PRESETS, Preset};
-use super::{FORMAT, combinations, file, memory_rules};
+use super::{FORMAT, combinations, fabric, file, memory_rules};
 
 /// Where a configuration comes from, weakest first.
 #[derive(Clone, Debug, Default)]
@@ -84,6 +84,7 @@ impl Sources {
                 places.insert(key.name, entry.place);
             }
         }
+        fabric::suit_switch(&mut config, |key| places[key] == origin);
         combinations::check(&config, &places)?;
         memory_rules::check_tables(&config, &places)?;
         Ok((config, preset))

@@ -49,6 +49,8 @@ impl Config {
         let share_of_wire = plan.max_frame as f64 / self.bytes_on_wire(plan.max_frame) as f64;
         let channel_bytes = match self.top {
             Top::Link => plan.vcs * (plan.send_bytes() + plan.receive_bytes),
+            Top::Switch => plan.vcs * plan.receive_bytes,
+            _ if self.ports > 1 => plan.receive_bytes,
             _ => 0,
         };
         self.has_link_layer().then(|| LinkEstimate {
@@ -66,7 +68,8 @@ impl Config {
                 lossless: channels::format(plan.lossless),
                 receive_buffer_bytes: plan.receive_bytes,
             }),
-            buffer_bytes: channel_bytes + if plan.llr { plan.replay_bytes } else { 0 },
+            buffer_bytes: self.ports
+                * (channel_bytes + if plan.llr { plan.replay_bytes } else { 0 }),
         })
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
             remedy: SWITCH_ONE_ON.to_owned(),
         });
     }
-    if config.top == Top::Core {
+    if matches!(config.top, Top::Core | Top::Switch) {
         let defaults = Config::default();
         rules.push(Rule {
             holds: (config.link_vcs, config.link_max_frame)

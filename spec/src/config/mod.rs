@@ -18,6 +18,8 @@ mod columns;
 mod combinations;
 mod error;
 mod estimate;
+mod fabric;
+mod fabric_rules;
 mod file;
 mod keys;
 mod kind;
@@ -39,7 +41,7 @@ mod units;
 #[doc(inline)]
 pub use crate::memory::{Region as MemoryRegion, Window as MemoryWindow};
 pub use crate::network::Prefix;
-pub use choices::{Carrier, Encapsulation, Policy, Top, Window};
+pub use choices::{Carrier, Encapsulation, Header, Policy, Top, Window};
 pub use error::ConfigError;
 pub use estimate::Estimate;
 pub use keys::Config;
@@ -59,7 +61,7 @@ const FORMAT: u64 = 1;
 impl Config {
     /// The design has a link layer.
     pub fn has_link_layer(&self) -> bool {
-        matches!(self.top, Top::Core | Top::Link) && (self.link_llr || self.link_cbfc)
+        matches!(self.top, Top::Core | Top::Link | Top::Switch) && (self.link_llr || self.link_cbfc)
     }
 
     /// The core speaks IPv4/UDP.

@@ -118,6 +118,7 @@ macro_rules! fields {
         }
     };
 }
+pub(crate) use fields;
 with_framed_fields!(fields);
 
 #[cfg(test)]

@@ -3,7 +3,8 @@
 use super::*;
 use crate::adapter;
 use crate::config::{Config, Top};
-use crate::header::{FRAMING_BYTES, HEADER_BYTES, MAX_PAYLOAD_BYTES};
+use crate::fabric::{CELL_BYTES, PORT_CONTROL_FRAMES, PORT_PAYLOADS, SWITCH_CONTROL_CELLS};
+use crate::header::{FRAMING_BYTES, MAX_PAYLOAD_BYTES, MIN_FRAME_BYTES};
 
 const NS_PER_SECOND: u64 = 1_000_000_000;
 /// The transport has a label for every so many bytes of a receive buffer, so credits never promise
@@ -22,6 +23,8 @@ const UNCREDITED_FRAMES: usize = 2;
 const UNCREDITED_BEATS: usize = 16;
 /// And what it has yet to drop, where frames queue for the link table.
 const UNJUDGED_BEATS: usize = 16;
+/// Cells of a switch that are on their way into or out of its list of free ones.
+const CELLS_IN_HAND: usize = 4;
 
 /// The sizes and timers of one link layer. Times are in clock cycles.
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +110,7 @@ impl Plan {
             receive_bytes,
             credit_bytes,
             credit_limit: credits.min(MAX_CREDITS),
-            shared_credits: config.link_shared_credits,
+            shared_credits: config.link_shared_credits || config.is_multiport(),
             lossless: config.link_lossless & u32::MAX >> (MAX_VCS - client.vcs),
             round_trip: cycles(loop_bytes),
             replay_timeout: config
@@ -144,7 +147,7 @@ impl Plan {
 }
 
 fn margin_beat(config: &Config) -> usize {
-    NARROW_BEAT_BYTES.max(config.data_width / 8)
+    NARROW_BEAT_BYTES.max(config.port_width() / 8)
 }
 
 /// Narrow beats vanish in the room that a frame's gap leaves.
@@ -183,9 +186,31 @@ impl Client {
                 smallest_credit: SMALLEST_CREDIT.max(beat),
             };
         }
-        let max_frame = HEADER_BYTES + MAX_PAYLOAD_BYTES;
-        let is_queued = beat > NARROW_BEAT_BYTES || config.link_sets() > 1;
-        let unjudged = if is_queued { UNJUDGED_BEATS } else { 0 };
+        let max_frame = config.header_bytes() + MAX_PAYLOAD_BYTES;
+        if config.top == Top::Switch {
+            // Each VC may pass its credits by a frame. The rest of the spare room is common to all.
+            let frame = max_frame.next_multiple_of(CELL_BYTES);
+            let common = frame + (SWITCH_CONTROL_CELLS + CELLS_IN_HAND) * CELL_BYTES;
+            return Self {
+                vcs: config.vcs,
+                max_frame,
+                frames_in_hand: PORT_PAYLOADS + 2,
+                uncredited: frame + common.div_ceil(config.vcs),
+                smallest_credit: CELL_BYTES,
+            };
+        }
+        if config.is_multiport() {
+            return Self {
+                vcs: config.vcs,
+                max_frame,
+                frames_in_hand: PORT_PAYLOADS + 2,
+                uncredited: max_frame
+                    + PORT_CONTROL_FRAMES * MIN_FRAME_BYTES
+                    + RECEIVE_MARGIN_BEATS * beat,
+                smallest_credit: SMALLEST_CREDIT.max(beat),
+            };
+        }
+        let unjudged = usize::from(config.queues_frames()) * UNJUDGED_BEATS;
         Self {
             vcs: config.vcs,
             max_frame,

@@ -3,11 +3,13 @@
 mod adapter;
 mod channels;
 mod congestion;
+mod fabric;
 mod image;
 mod link;
 mod memory;
 mod network;
 mod scheduler;
+mod switch;
 mod transport;
 mod xaui;
 
@@ -16,11 +18,13 @@ use std::time::Duration;
 pub use adapter::*;
 pub use channels::*;
 pub use congestion::*;
+pub use fabric::*;
 pub use image::*;
 pub use link::*;
 pub use memory::*;
 pub use network::*;
 pub use scheduler::*;
+pub use switch::*;
 pub use transport::*;
 pub use xaui::*;
 
@@ -64,6 +68,7 @@ impl Register {
         all()
             .chain(link_layer())
             .chain(channels())
+            .chain(switch())
             .chain(adapter())
             .chain(image())
             .chain(xaui())
@@ -84,8 +89,9 @@ pub fn of(config: &Config) -> Vec<Register> {
     let alone = channels().filter(|_| config.top == Top::Link);
     let adapter = adapter().filter(|_| config.mac_adapter);
     let options = options(Some(config)).filter(|_| config.top == Top::Core);
+    let switch = (switch().chain(PORTS.iter().copied())).filter(|_| config.top == Top::Switch);
     let pages = transport.chain(layer).chain(alone).chain(adapter);
-    pages.chain(options).collect()
+    pages.chain(switch).chain(options).collect()
 }
 
 /// The transport's later pages: those that `config` has, or all.
@@ -102,6 +108,8 @@ fn options(config: Option<&Config>) -> impl Iterator<Item = Register> {
         (NETWORK_COUNTERS, has(Config::has_network)),
         (UDP_SETTINGS, has(Config::is_udp)),
         (VLAN_SETTINGS, has(|config| config.network_vlan.is_some())),
+        (PORTS, has(Config::is_fabric)),
+        (FABRIC_COUNTERS, has(Config::is_fabric)),
         (MEMORY_COUNTERS, has_memory),
         (MEMORY_IDENTITY, has_memory),
         (REGIONS, has_memory),
@@ -119,6 +127,10 @@ fn channels() -> impl Iterator<Item = Register> {
     [CHANNEL_SETTINGS, CHANNEL_MAPS, CHANNEL_COUNTERS]
         .concat()
         .into_iter()
+}
+
+fn switch() -> impl Iterator<Item = Register> {
+    [SWITCH_SETTINGS, SWITCH_COUNTERS].concat().into_iter()
 }
 
 /// Every register of the link layer.

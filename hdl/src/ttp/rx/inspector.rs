@@ -136,6 +136,8 @@ impl Logic for Inspector {
             self.summary.d.next.stamp = self.fields.val().stamp;
             self.summary.d.next.ecn =
                 self.is_udp.val() && (self.fields.val().gateway & ECN_MASK) == ECN_CONGESTED;
+            self.summary.d.next.notice = false;
+            self.summary.d.next.path = 0.into();
             self.summary.d.next.stored = self.stored.val();
             self.summary.d.next.tx_id_zero = !self.fields.val().tx_id.any();
             self.summary.d.next.rx_id_zero = !self.fields.val().rx_id.any();

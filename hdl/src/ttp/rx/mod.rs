@@ -41,6 +41,8 @@ pub struct Receiver<const W: usize, const K: usize> {
     pub silent: Signal<In, Bit>,
     pub wary: Signal<In, Bit>,
     pub mac: Signal<In, Arrival<W, K>>,
+    /// The port that `mac` comes from.
+    pub mac_port: Signal<In, Port>,
     pub port: Vec<PacketsOut<W, K>>,
     /// As in the `Label` of the packet on each port.
     pub incarnation: Vec<Signal<Out, Life>>,
