@@ -15,7 +15,8 @@ pub struct ConfigError {
 }
 
 impl ConfigError {
-    pub(super) fn new(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn new(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self {
             problem: problem.into(),
             places: Vec::new(),
@@ -24,12 +25,14 @@ impl ConfigError {
         }
     }
 
-    pub(super) fn at(mut self, place: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn at(mut self, place: impl Into<String>) -> Self {
         self.places.push(place.into());
         self
     }
 
-    pub(super) fn limit(mut self, limit: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn limit(mut self, limit: impl Into<String>) -> Self {
         self.limit = Some(limit.into());
         self
     }

@@ -38,8 +38,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<Entry>, ConfigError> {
 pub(super) fn parse(name: String, text: String) -> Result<Vec<Entry>, ConfigError> {
     let source = Source {
         name,
+        line_ends: Some(text.match_indices('\n').map(|(end, _)| end).collect()),
         text,
-        has_lines: true,
     };
     let table = DeTable::parse(&source.text).map_err(|error| source.syntax_error(&error))?;
     Ok(source.entries(table.get_ref()))
@@ -50,7 +50,7 @@ pub(super) fn inline_rows(text: &str, place: &str) -> Option<Vec<Row>> {
     let source = Source {
         name: place.to_owned(),
         text: text.to_owned(),
-        has_lines: false,
+        line_ends: None,
     };
     let value = DeValue::parse(&source.text).ok()?;
     match value.get_ref() {
@@ -82,7 +82,8 @@ fn decode(bytes: &[u8]) -> Option<String> {
 struct Source {
     name: String,
     text: String,
-    has_lines: bool,
+    /// `None` for a setting, which has no lines.
+    line_ends: Option<Vec<usize>>,
 }
 
 impl Source {
@@ -148,10 +149,10 @@ impl Source {
     }
 
     fn place(&self, offset: usize) -> String {
-        if !self.has_lines {
+        let Some(ends) = &self.line_ends else {
             return self.name.clone();
-        }
-        let line = self.before(offset).matches('\n').count() + 1;
+        };
+        let line = ends.partition_point(|&end| end < offset) + 1;
         format!("{}:{line}", self.name)
     }
 

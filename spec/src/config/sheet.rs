@@ -136,6 +136,27 @@ impl Cell {
         words.filter(|word| !word.is_empty())
     }
 
+    /// The tables of a list, such as the entries `[[key]]`, each with its own keys.
+    pub fn sheets(&self) -> Result<Vec<Sheet>, ConfigError> {
+        let remedy = format!("start each entry with a line [[{}]]", self.0.key);
+        let rows = self.0.rows.as_ref();
+        let rows = rows.ok_or_else(|| self.refuse("is not a list of tables", &remedy))?;
+        let sheets = rows
+            .iter()
+            .map(|row| Sheet::new(&row.place, row.fields.clone()));
+        sheets.collect()
+    }
+
+    /// Its file and line.
+    pub fn place(&self) -> &str {
+        &self.0.place
+    }
+
+    /// An error about one word of a list.
+    pub fn refuse_word(&self, word: &str, problem: &str, remedy: &str) -> ConfigError {
+        self.refuse(&format!("has `{}`, which {problem}", excerpt(word)), remedy)
+    }
+
     /// A number from `min` to `max`.
     pub fn number(&self, unit: Unit, min: u64, max: u64) -> Result<u64, ConfigError> {
         self.parse(&Kind::range(unit, min, max))
