@@ -5,6 +5,8 @@ pub mod bench;
 pub mod board;
 mod capture;
 pub mod cluster;
+#[doc(hidden)]
+pub mod fabric;
 pub mod replay;
 pub mod serve;
 pub mod transfer;
@@ -31,6 +33,7 @@ pub use wire::WireCounts;
 pub mod harness {
     pub use crate::capture::{Captured, read_capture};
     pub use crate::endpoint::{Endpoints, MacTiming};
+    pub use crate::fabric::rack::{Device, End, Flow, Layout, Rack, Traffic, switch_for};
     pub use crate::model::{Group, Oscillator, Part, PartModel, Pins, Port};
     pub use crate::namespace::Namespace;
     pub use crate::network::{FASTEST_TICK, Network, Setup};

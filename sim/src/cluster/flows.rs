@@ -1,17 +1,11 @@
 //! Keeps every sender busy, and checks all that arrives.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use fastrand::Rng;
 
 use super::{Options, Pattern};
 use crate::network::Network;
-
-/// The payloads from one core to another. Both ends draw them from the same random stream.
-struct Flow {
-    sending: Rng,
-    expecting: Rng,
-    delivered: u64,
-}
+use crate::node::Payloads;
 
 pub(super) struct Flows {
     /// The cores that have started are the first ones.
@@ -19,10 +13,9 @@ pub(super) struct Flows {
     /// The cores that receive are the first ones.
     pub receivers: usize,
     /// By sender, then by receiver.
-    flows: Vec<Vec<Option<Flow>>>,
+    flows: Vec<Vec<Option<Payloads>>>,
     /// The receiver that each core served last.
     turns: Vec<usize>,
-    size: usize,
     vc: usize,
 }
 
@@ -33,14 +26,7 @@ impl Flows {
             Pattern::AllToAll => options.nodes,
         };
         let mut rng = Rng::with_seed(options.seed);
-        let mut flow = || {
-            let sending = rng.fork();
-            Flow {
-                expecting: sending.clone(),
-                sending,
-                delivered: 0,
-            }
-        };
+        let mut flow = || Payloads::new(rng.fork(), options.size);
         let from = |from| {
             (0..receivers)
                 .map(|to| (to != from).then(&mut flow))
@@ -51,7 +37,6 @@ impl Flows {
             receivers,
             flows: (0..options.nodes).map(from).collect(),
             turns: (0..options.nodes).collect(),
-            size: options.size,
             vc,
         }
     }
@@ -71,7 +56,7 @@ impl Flows {
             self.turns[from] = to;
             if let Some(flow) = &mut self.flows[from][to] {
                 let peer = network.nodes[to].id();
-                network.nodes[from].senders[self.vc].send(peer, draw(&mut flow.sending, self.size));
+                network.nodes[from].senders[self.vc].send(peer, flow.draw());
             }
         }
     }
@@ -88,26 +73,10 @@ impl Flows {
                     .with_context(|| {
                         format!("node {id} got a payload that node {peer} never sent")
                     })?;
-                ensure!(
-                    packet.data == draw(&mut flow.expecting, self.size),
-                    "payload {} from node {peer} to node {id} was missing, repeated or damaged",
-                    flow.delivered
-                );
-                flow.delivered += 1;
+                flow.check(&packet, id)?;
             }
-            if let Some(event) = node.events.pop_front().filter(|event| event.unknown > 0) {
-                let (peer, unknown) = (event.node, event.unknown);
-                bail!(
-                    "the link from node {id} to node {peer} ended, leaving the outcome of {unknown} packets unknown"
-                );
-            }
+            node.ensure_nothing_unknown()?;
         }
         Ok(())
     }
-}
-
-fn draw(rng: &mut Rng, size: usize) -> Vec<u8> {
-    let mut payload = vec![0; size];
-    rng.fill(&mut payload);
-    payload
 }

@@ -59,7 +59,7 @@ impl Endpoints {
                 ttpgen_spec::node::mac(1) + end,
                 rng.fork(),
             )?;
-            node.mac = None;
+            node.macs.clear();
             node.keep_setting("max_frame_age", FRAME_AGE_US)?;
             nodes.push(node);
             let clocks = [
@@ -145,7 +145,7 @@ impl Endpoints {
         match domain {
             CORE => {
                 self.nodes[side].drive(end.cycle);
-                self.nodes[side].sample(end.cycle)?;
+                self.nodes[side].sample(end.cycle, |_, _| ())?;
             }
             TX => self.lanes[side].sample_sender(now_ps)?,
             _ => {}

@@ -8,7 +8,7 @@ pub const FASTEST_TICK: u32 = 16;
 const QUIET_CYCLES: u64 = 4_096;
 const NANOSECONDS: u128 = 1_000_000_000;
 
-pub(super) struct Clock {
+pub(crate) struct Clock {
     pub cycle: u64,
     /// The real length of a tick in cycles, if idle time is to be skipped.
     pub real_tick: Option<u32>,

@@ -17,7 +17,7 @@ use crate::frame;
 use crate::model::Group;
 use crate::node::Node;
 use crate::wire::Wire;
-use clock::Clock;
+pub(crate) use clock::Clock;
 pub use clock::FASTEST_TICK;
 use log::Log;
 
@@ -87,6 +87,10 @@ impl Network {
                 .all(|(other, _)| timing(other) == timing(config)),
             "the cores of a network must have one width, clock and line rate"
         );
+        ensure!(
+            setup.cores.iter().all(|(config, _)| config.ports == 1),
+            "this simulation has one cable for each core\n  remedy: use --set ports=1, or `ttpgen sim fabric`"
+        );
         let log = Log::new(
             setup
                 .pcap
@@ -148,7 +152,7 @@ impl Network {
     pub fn step(&mut self) -> Result<()> {
         let cycle = self.clock.cycle;
         for (index, node) in self.nodes.iter_mut().enumerate() {
-            if let Some(mac) = &node.mac {
+            if let Some(mac) = node.macs.first() {
                 let (ready, arriving) = self.wire.offer(index, cycle);
                 mac.drive(ready, arriving);
             } else if let Some(bytes) = self.wire.carry_xgmii(index, cycle) {
@@ -161,8 +165,8 @@ impl Network {
             if node.in_reset() {
                 self.wire.abandon(index);
             }
-            let beat = node
-                .sample(cycle)
+            let mut beat = None;
+            node.sample(cycle, |_, sent| beat = Some(sent))
                 .with_context(|| format!("core {index} broke a rule in cycle {cycle}"))?;
             if let Some(bytes) = beat.and_then(|beat| self.wire.take(index, beat, cycle)) {
                 self.log.record(cycle, self.clock.time(), bytes)?;

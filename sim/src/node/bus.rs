@@ -17,6 +17,12 @@ pub(crate) enum Access {
     Write(u16, u32),
 }
 
+impl Access {
+    fn write(&(address, value): &(u16, u32)) -> Self {
+        Self::Write(address, value)
+    }
+}
+
 /// One of the five channels.
 struct Channel {
     valid: Port,
@@ -55,6 +61,8 @@ pub(crate) struct Bus {
     read_data: Port,
     steady: Steady<(u32, u8)>,
     queue: VecDeque<Access>,
+    /// Writes that are made again after every reset.
+    kept: Vec<(u16, u32)>,
     /// Cycles since the oldest access began.
     age: u32,
     answer: (u32, u8),
@@ -91,6 +99,7 @@ impl Bus {
             read_data: port("rdata")?,
             steady: Steady::new(),
             queue: VecDeque::new(),
+            kept: Vec::new(),
             age: 0,
             answer: (0, 0),
             ended: 0,
@@ -108,8 +117,20 @@ impl Bus {
         (self.ended == ticket).then_some(self.answer)
     }
 
+    /// Queues writes, now and after every reset.
+    pub fn keep(&mut self, writes: &[(u16, u32)]) {
+        self.kept.extend(writes);
+        self.queue.extend(writes.iter().map(Access::write));
+    }
+
+    /// The same for one write, which replaces any that was kept for its address.
+    pub fn keep_only(&mut self, address: u16, value: u32) {
+        self.kept.retain(|&(kept, _)| kept != address);
+        self.keep(&[(address, value)]);
+    }
+
     pub(super) fn reset(&mut self) {
-        self.queue.clear();
+        self.queue = self.kept.iter().map(Access::write).collect();
         self.age = 0;
         self.steady = Steady::new();
         for request in &mut self.requests {

@@ -1,4 +1,4 @@
-//! The core's two MAC ports.
+//! The streams to and from one MAC.
 
 use std::ops::RangeInclusive;
 
@@ -15,17 +15,28 @@ pub(crate) struct Mac {
     transmit: Output,
     receive: Lanes,
     bad: Port,
+    down: Port,
     /// Bytes so far of the frame that is going out.
     length: usize,
     sizes: RangeInclusive<usize>,
 }
 
 impl Mac {
-    pub(super) fn new(pins: &Pins, config: &Config) -> Result<Self> {
+    /// One for each port. Only several have numbers in their names.
+    pub(super) fn all(pins: &Pins, config: &Config) -> Result<Vec<Self>> {
+        let new = |port: usize| match config.ports {
+            1 => Self::new(pins, config, ""),
+            _ => Self::new(pins, config, &port.to_string()),
+        };
+        (0..config.ports).map(new).collect()
+    }
+
+    fn new(pins: &Pins, config: &Config, number: &str) -> Result<Self> {
         Ok(Self {
-            transmit: Output::new(pins, "m_axis_mac".to_owned())?,
-            receive: Lanes::new(pins, "s_axis_mac")?,
-            bad: pins.input("s_axis_mac_tuser")?,
+            transmit: Output::new(pins, format!("m_axis_mac{number}"))?,
+            receive: Lanes::new(pins, &format!("s_axis_mac{number}"))?,
+            bad: pins.input(&format!("s_axis_mac{number}_tuser"))?,
+            down: pins.input(&format!("mac_down{number}"))?,
             length: 0,
             sizes: match config.has_link_layer() {
                 true => CC_UPDATE_BYTES..=MAX_FRAME_BYTES + TAG_BYTES,
@@ -37,6 +48,10 @@ impl Mac {
     pub(super) fn reset(&mut self) {
         self.transmit.reset();
         self.length = 0;
+    }
+
+    pub fn set_down(&self, down: bool) {
+        self.down.drive(down);
     }
 
     /// `arriving` is a beat for the core, and whether it ends a bad frame.
@@ -54,11 +69,12 @@ impl Mac {
 
     /// The beat that leaves the core in this cycle.
     #[inline]
-    pub(super) fn sample(&mut self) -> Result<Option<Beat>> {
+    fn sample(&mut self) -> Result<Option<Beat>> {
         let length = self.length;
         ensure!(
             length == 0 || self.transmit.lanes.valid.is_high(),
-            "m_axis_mac paused {length} bytes into a frame"
+            "{} paused {length} bytes into a frame",
+            self.transmit.name
         );
         let Some(beat) = self.transmit.take(|| 0)? else {
             return Ok(None);
@@ -66,9 +82,21 @@ impl Mac {
         let length = length + beat.len();
         ensure!(
             length <= *self.sizes.end() && (length >= *self.sizes.start() || !beat.last),
-            "m_axis_mac sent a frame of {length} bytes"
+            "{} sent a frame of {length} bytes",
+            self.transmit.name
         );
         self.length = if beat.last { 0 } else { length };
         Ok(Some(beat))
     }
+}
+
+/// Gives `sent` each beat that leaves in this cycle, with its port.
+#[inline]
+pub(super) fn sample(macs: &mut [Mac], mut sent: impl FnMut(usize, Beat)) -> Result<()> {
+    for (port, mac) in macs.iter_mut().enumerate() {
+        if let Some(beat) = mac.sample()? {
+            sent(port, beat);
+        }
+    }
+    Ok(())
 }

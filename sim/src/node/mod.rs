@@ -2,15 +2,17 @@
 
 mod bus;
 mod mac;
+mod payloads;
 mod per_vc;
 mod reader;
 mod sender;
 mod side;
 mod stream;
+mod switch;
 
 use std::collections::VecDeque;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use fastrand::Rng;
 use ttpgen_spec::config::{Carrier, Config};
 use ttpgen_spec::event::Event;
@@ -20,15 +22,16 @@ use crate::frame::node_of;
 use crate::memory::Memory;
 use crate::model::{Pins, Port};
 
-pub(crate) use bus::Access;
-use bus::Bus;
-use mac::Mac;
+pub(crate) use bus::{Access, Bus};
+pub(crate) use mac::Mac;
+pub(crate) use payloads::Payloads;
 pub use per_vc::PerVc;
 pub use reader::{Packet, Reader};
 pub use sender::Sender;
 pub use side::Side;
 pub use stream::Pace;
 pub(crate) use stream::{Beat, Steady, low_lanes};
+pub(crate) use switch::SwitchNode;
 
 /// What the core's manual promises is enough.
 const RESET_CYCLES: u32 = 16;
@@ -61,12 +64,11 @@ pub struct Node {
     /// When an event may be read.
     pub event_pace: Pace,
     /// A core on XGMII has its MAC inside.
-    pub(crate) mac: Option<Mac>,
+    pub(crate) macs: Vec<Mac>,
     pub(crate) bus: Bus,
     pub(crate) has_link_layer: bool,
     pub(crate) has_network: bool,
     address: u64,
-    settings: Vec<(u16, u32)>,
     reset_left: u32,
     steady_event: Steady<u64>,
     rng: Rng,
@@ -80,12 +82,12 @@ struct Ports {
     event_ready: Port,
     irq: Port,
     tx_idle: Port,
+    /// Of a core whose one MAC is driven from elsewhere, too.
     mac_down: Option<Port>,
 }
 
 impl Node {
     pub(crate) fn new(pins: &Pins, config: &Config, address: u64, rng: Rng) -> Result<Self> {
-        let has_mac_ports = config.link_carrier == Carrier::Framed;
         pins.port("local_mac")?.set(address.into());
         let mut node = Self {
             senders: PerVc::new(config.user_vcs(), |vc| Sender::new(pins, vc))?,
@@ -100,12 +102,14 @@ impl Node {
             .transpose()?,
             events: VecDeque::new(),
             event_pace: Pace::Always,
-            mac: has_mac_ports.then(|| Mac::new(pins, config)).transpose()?,
+            macs: match config.link_carrier {
+                Carrier::Framed => Mac::all(pins, config)?,
+                _ => Vec::new(),
+            },
             bus: Bus::new(pins)?,
             has_link_layer: config.has_link_layer(),
             has_network: config.has_network(),
             address,
-            settings: Vec::new(),
             reset_left: 0,
             steady_event: Steady::new(),
             rng,
@@ -116,7 +120,7 @@ impl Node {
                 event_ready: pins.input("m_axis_event_tready")?,
                 irq: pins.port("irq")?,
                 tx_idle: pins.port("tx_idle")?,
-                mac_down: has_mac_ports.then(|| pins.input("mac_down")).transpose()?,
+                mac_down: pins.input("mac_down").ok(),
             },
         };
         node.reset();
@@ -141,14 +145,11 @@ impl Node {
         self.reset_left = RESET_CYCLES;
         self.senders.iter_mut().for_each(Sender::reset);
         self.readers.iter_mut().for_each(Reader::reset);
-        self.mac.iter_mut().for_each(Mac::reset);
+        self.macs.iter_mut().for_each(Mac::reset);
         self.side.iter_mut().for_each(Side::reset);
         self.memory.iter_mut().for_each(|memory| memory.reset());
         self.bus.reset();
         self.steady_event = Steady::new();
-        for &(address, value) in &self.settings {
-            self.bus.start(Access::Write(address, value));
-        }
     }
 
     /// Whether the core is being reset, so that its outputs mean nothing.
@@ -174,18 +175,13 @@ impl Node {
 
     /// Posts a write now and after every reset, as a host's start-up code would.
     pub fn keep_setting(&mut self, register: &str, value: u32) -> Result<()> {
-        let address = address_of(register)?;
-        self.settings.retain(|&(kept, _)| kept != address);
-        self.settings.push((address, value));
-        self.post(register, value)
+        self.bus.keep_only(address_of(register)?, value);
+        Ok(())
     }
 
     /// The same for a run of writes by address, such as those that fill an entry of a table.
     pub fn keep_writes(&mut self, writes: &[(u16, u32)]) {
-        self.settings.extend(writes);
-        for &(address, value) in writes {
-            self.bus.start(Access::Write(address, value));
-        }
+        self.bus.keep(writes);
     }
 
     /// The `tx_idle` bit of a virtual channel.
@@ -198,12 +194,23 @@ impl Node {
         (self.senders.vcs()).all(|vc| self.senders[vc].waiting() == 0 && self.tx_idle(vc))
     }
 
+    /// Takes the next event, and fails if it ends a link that had packets outstanding.
+    pub(crate) fn ensure_nothing_unknown(&mut self) -> Result<()> {
+        if let Some(event) = self.events.pop_front().filter(|event| event.unknown > 0) {
+            let (id, peer, unknown) = (self.id(), event.node, event.unknown);
+            bail!(
+                "the link from node {id} to node {peer} ended, leaving the outcome of {unknown} packets unknown"
+            );
+        }
+        Ok(())
+    }
+
     /// The `irq` output.
     pub fn irq(&self) -> bool {
         self.ports.irq.is_high()
     }
 
-    /// Drives the `mac_down` input.
+    /// Drives the `mac_down` input of a core with one port.
     pub fn set_mac_down(&mut self, down: bool) {
         self.ports.mac_down.iter().for_each(|port| port.drive(down));
     }
@@ -232,12 +239,12 @@ impl Node {
             .drive(self.event_pace.allows(cycle, rng));
     }
 
-    /// Reads the outputs just before the clock edge, and returns the beat that the MAC takes.
+    /// Reads the outputs just before the clock edge, and gives `sent` the beat that each MAC takes.
     #[inline]
-    pub(crate) fn sample(&mut self, cycle: u64) -> Result<Option<Beat>> {
+    pub(crate) fn sample(&mut self, cycle: u64, sent: impl FnMut(usize, Beat)) -> Result<()> {
         if self.in_reset() {
             self.reset_left -= 1;
-            return Ok(None);
+            return Ok(());
         }
         self.senders.iter_mut().for_each(Sender::sample);
         for reader in self.readers.iter_mut() {
@@ -263,6 +270,6 @@ impl Node {
                 Event::decode(bits).with_context(|| format!("m_axis_event gave {bits:#x}"))?;
             self.events.push_back(event);
         }
-        self.mac.as_mut().map_or(Ok(None), Mac::sample)
+        mac::sample(&mut self.macs, sent)
     }
 }

@@ -4,6 +4,8 @@ use fastrand::Rng;
 
 use ttpgen_spec::header::{HEADER_BYTES, MAX_PAYLOAD_BYTES};
 
+use super::WireCounts;
+
 /// The faults of one direction. Shares are per frame, from 0 to 1. The default is a perfect wire.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Faults {
@@ -36,6 +38,12 @@ pub enum Verdict {
     Delay(u64),
 }
 
+/// How one copy of a frame arrives.
+pub(super) struct Fate {
+    pub delay: u64,
+    pub flipped_bit: Option<usize>,
+}
+
 /// Draws the faults of one direction.
 pub(super) struct Dice {
     pub faults: Faults,
@@ -50,6 +58,31 @@ impl Dice {
             rng,
             in_burst: false,
         }
+    }
+
+    /// Draws and counts what happens to a frame, which is held back for `longest` cycles at most.
+    pub fn fates(
+        &mut self,
+        verdict: Verdict,
+        longest: u64,
+        counts: &mut WireCounts,
+    ) -> impl Iterator<Item = Fate> + use<> {
+        let copies = match verdict {
+            _ if verdict == Verdict::Drop || self.loses() => [None, None],
+            Verdict::Repeat(later) => [Some(0), Some(later)],
+            Verdict::Delay(late) => [Some(late), None],
+            _ => [Some(0), self.duplicates().then_some(0)],
+        };
+        counts.lost += u64::from(copies[0].is_none());
+        counts.duplicated += u64::from(copies[1].is_some());
+        let mut fate = |late: u64| {
+            let (held, flipped_bit) = (self.holds_back(longest), self.corrupts());
+            counts.reordered += u64::from(held.is_some());
+            counts.corrupted += u64::from(flipped_bit.is_some());
+            let delay = self.faults.delay + late + held.unwrap_or(0);
+            Fate { delay, flipped_bit }
+        };
+        copies.map(|late| late.map(&mut fate)).into_iter().flatten()
     }
 
     /// Gilbert's two-state model, set so that the share lost is `loss` whatever `burst` is.

@@ -20,6 +20,14 @@ pub(super) struct Transit {
     pub bad: bool,
 }
 
+impl Transit {
+    /// Ends it as a MAC does when it runs dry: with a bad FCS.
+    pub fn abandon(&mut self) {
+        self.bytes.push(0);
+        (self.whole, self.bad) = (true, true);
+    }
+}
+
 pub(super) struct Arrival {
     pub frame: Rc<RefCell<Transit>>,
     pub due: u64,
@@ -57,6 +65,11 @@ impl Inbox {
             .queue
             .partition_point(|earlier| earlier.due <= arrival.due);
         self.queue.insert(place, arrival);
+    }
+
+    /// Forgets the frames that have not begun to arrive.
+    pub fn clear(&mut self) {
+        self.queue.clear();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -103,6 +116,17 @@ impl Inbox {
 }
 
 impl Arrival {
+    /// A frame that no core sent.
+    pub fn injected(bytes: Vec<u8>, bad: bool, due: u64) -> Self {
+        let whole = true;
+        Self {
+            frame: Rc::new(RefCell::new(Transit { bytes, whole, bad })),
+            due,
+            expires: u64::MAX,
+            flipped_bit: None,
+        }
+    }
+
     /// `None` if the sender has not got that far.
     fn beat_at(&self, offset: usize, width: usize) -> Option<(Beat, bool)> {
         let frame = self.frame.borrow();

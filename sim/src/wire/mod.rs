@@ -4,6 +4,7 @@
 mod coded;
 mod faults;
 mod inbox;
+mod jack;
 mod link;
 mod mirror;
 mod noise;
@@ -29,6 +30,7 @@ use coded::Coded;
 use faults::Dice;
 pub use faults::{Faults, Verdict};
 use inbox::{Arrival, Inbox, Transit};
+pub(crate) use jack::Jack;
 pub(crate) use link::cable_delay;
 pub use noise::Noise;
 use pacer::Pacer;
@@ -181,18 +183,7 @@ impl Wire {
     }
 
     pub(crate) fn inject(&mut self, core: usize, bytes: Vec<u8>, bad: bool, due: u64) {
-        let frame = Rc::new(RefCell::new(Transit {
-            bytes,
-            whole: true,
-            bad,
-        }));
-        let arrival = Arrival {
-            frame,
-            due,
-            expires: u64::MAX,
-            flipped_bit: None,
-        };
-        self.cables[core].inbox.push(arrival);
+        (self.cables[core].inbox).push(Arrival::injected(bytes, bad, due));
     }
 
     /// Starts a cycle: whether the core's MAC takes a beat, and the beat that it delivers.
@@ -241,9 +232,7 @@ impl Wire {
     /// Ends the frame of a core that is in reset, as a MAC does when it runs dry: with a bad FCS.
     pub(crate) fn abandon(&mut self, core: usize) {
         if let Some(frame) = self.cables[core].sending.take() {
-            let mut frame = frame.borrow_mut();
-            frame.bytes.push(0);
-            (frame.whole, frame.bad) = (true, true);
+            frame.borrow_mut().abandon();
         }
     }
 
@@ -262,29 +251,15 @@ impl Wire {
             return;
         };
         let cut = self.pulled || self.cables[from].cut || self.cables[to].cut;
+        let verdict = if cut { Verdict::Drop } else { verdict };
         let dice = &mut self.cables[from].dice;
-        if cut || verdict == Verdict::Drop || dice.loses() {
-            self.counts.lost += 1;
-            return;
-        }
-        let copies = match verdict {
-            Verdict::Repeat(later) => [Some(0), Some(later)],
-            Verdict::Delay(late) => [Some(late), None],
-            _ => [Some(0), dice.duplicates().then_some(0)],
-        };
-        self.counts.duplicated += u64::from(copies[1].is_some());
-        for late in copies.into_iter().flatten() {
-            let dice = &mut self.cables[from].dice;
-            let (held, flipped_bit) = (dice.holds_back(self.reorder_cycles), dice.corrupts());
-            self.counts.reordered += u64::from(held.is_some());
-            self.counts.corrupted += u64::from(flipped_bit.is_some());
-            let due = cycle + 1 + dice.faults.delay + late + held.unwrap_or(0);
-            let expires = due + self.queue_cycles;
+        for fate in dice.fates(verdict, self.reorder_cycles, &mut self.counts) {
+            let due = cycle + 1 + fate.delay;
             self.cables[to].inbox.push(Arrival {
                 frame: frame.clone(),
                 due,
-                expires,
-                flipped_bit,
+                expires: due + self.queue_cycles,
+                flipped_bit: fate.flipped_bit,
             });
         }
     }

@@ -1,0 +1,3 @@
+//! A fabric of simulated cores and switches.
+
+pub(crate) mod rack;
