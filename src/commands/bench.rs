@@ -12,7 +12,7 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run one suite [default: all but `area`]
+    /// Run one suite [default: all but `area` and `fabric`]
     #[arg(value_parser = PossibleValuesParser::new(Suite::ALL.iter().map(|&(name, _)| name)))]
     suite: Option<String>,
 

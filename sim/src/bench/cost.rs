@@ -20,37 +20,47 @@ const MIB: u64 = 1 << 20;
 const SMALL_FILE_MIB: u64 = 1;
 const LARGE_FILE_MIB: u64 = 24;
 
-struct Cost {
-    wall: Duration,
+pub(super) struct Cost {
+    pub wall: Duration,
     processor: Duration,
-    peak_megabytes: f64,
-    printed: String,
+    pub peak_megabytes: f64,
+    pub printed: String,
 }
 
 /// A scratch folder in which `ttpgen` runs with one configuration.
-struct Desk<'a> {
+pub(super) struct Desk<'a> {
     program: &'a Path,
     folder: TempDir,
 }
 
 impl<'a> Desk<'a> {
-    fn new(program: &'a Path, config: &Config) -> Result<Self> {
+    pub fn new(program: &'a Path, config: &Config) -> Result<Self> {
         let folder = tempfile::tempdir().context("cannot make a scratch folder")?;
         fs::write(folder.path().join("ttp.toml"), config.to_toml())?;
         Ok(Self { program, folder })
     }
 
+    pub fn write(&self, file: &str, text: &str) -> Result<()> {
+        Ok(fs::write(self.folder.path().join(file), text)?)
+    }
+
     /// The child keeps our working folder, from which it may be finding its tools.
-    fn run(&self, arguments: &[&str], file: Option<&str>, output: &str) -> Result<Cost> {
+    pub fn run(
+        &self,
+        arguments: &[&str],
+        file: Option<&str>,
+        output: Option<&str>,
+    ) -> Result<Cost> {
         let at = |name| self.folder.path().join(name);
         let mut command = Command::new(self.program);
         command
             .args(arguments)
             .args(file.map(at))
             .arg("--config")
-            .arg(at("ttp.toml"))
-            .arg("-o")
-            .arg(at(output));
+            .arg(at("ttp.toml"));
+        if let Some(output) = output {
+            command.arg("-o").arg(at(output));
+        }
         command
             .stdout(File::create(at("stdout"))?)
             .stderr(File::create(at("stderr"))?);
@@ -83,13 +93,17 @@ impl<'a> Desk<'a> {
             rng.fill(&mut block);
             io::Write::write_all(&mut file, &block)?;
         }
-        self.run(&["sim", "transfer", "--json"], Some("sent"), "received")
+        self.run(
+            &["sim", "transfer", "--json"],
+            Some("sent"),
+            Some("received"),
+        )
     }
 }
 
 /// The rows `NAME/time` and `NAME/memory`.
 pub(super) fn generate(name: &str, program: &Path, config: &Config) -> Result<Vec<Row>> {
-    let cost = Desk::new(program, config)?.run(&["generate"], None, "bundle")?;
+    let cost = Desk::new(program, config)?.run(&["generate"], None, Some("bundle"))?;
     let (seconds, megabytes) = match is_wide(config) || config.link_sets() > 1 {
         true => (3.0, 500.0),
         false => (1.0, 200.0),

@@ -5,6 +5,7 @@ mod area;
 mod chart;
 mod congestion;
 mod cost;
+mod fabric;
 mod flow;
 mod host;
 mod link;
@@ -52,6 +53,9 @@ pub enum Suite {
     Congestion,
     /// LUTs, flip-flops, block RAMs and depth of logic on UltraScale+. It runs only when named.
     Area,
+    /// Striping, failover, incast, the compact header and large fabrics, on cores and switches of
+    /// its own choice. It runs only when named.
+    Fabric,
 }
 
 impl Suite {
@@ -70,6 +74,7 @@ impl Suite {
         ("memory", Self::Memory),
         ("congestion", Self::Congestion),
         ("area", Self::Area),
+        ("fabric", Self::Fabric),
     ];
 
     /// Measures each named core; what `program`, the `ttpgen` executable, costs is measured on the first.
@@ -104,15 +109,16 @@ impl Suite {
             }
             Self::Congestion => congestion(cores, None),
             Self::Area => area::rows(cores),
+            Self::Fabric => fabric::rows(program),
         }
     }
 
-    /// Runs every suite but `area`, and `memory` and `congestion` only if a core suits them. Nothing is measured twice.
+    /// Runs every suite but `area` and `fabric`, and `memory` and `congestion` only if a core suits them. Nothing is measured twice.
     pub fn run_all(cores: &[(String, Config)], program: &Path) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         for &(name, suite) in Self::ALL {
             let measured = match suite {
-                Self::Area => continue,
+                Self::Area | Self::Fabric => continue,
                 Self::Memory if memory::subjects(cores).is_err() => continue,
                 Self::Congestion if congestion::subject(cores).is_none() => continue,
                 Self::Scale => scale::rows(cores, program),

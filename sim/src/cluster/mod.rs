@@ -16,6 +16,7 @@ use crate::wire::{Faults, Switch};
 use flows::Flows;
 use meter::Meter;
 pub use options::{Options, Pattern};
+pub(crate) use report::fairness;
 pub use report::{Period, Report};
 
 const TIMELINE_PERIODS: u64 = 100;
@@ -105,7 +106,7 @@ fn measure(config: &Config, options: &Options, network: &mut Network) -> Result<
     let flows_gbps = settled.rates(&flows);
     Ok(Report {
         settled: settled.period(network, &flows, cycles),
-        fairness: report::fairness(&flows_gbps),
+        fairness: fairness(&flows_gbps),
         flows_gbps,
         payloads: flows.delivered().iter().sum(),
         timeline,

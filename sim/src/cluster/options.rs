@@ -109,7 +109,7 @@ impl Options {
             (2..=MAX_NODES).contains(&nodes),
             "nodes is {nodes}, but must be from 2 to {MAX_NODES}"
         );
-        let entries = config.max_links - (config.vcs - 1) * config.reserved_links();
+        let entries = crate::node::links_of_one_vc(config);
         ensure!(
             nodes - 1 <= entries,
             "each of {nodes} nodes has {} peers, but one VC of this core has room for {entries}\n  remedy: raise max_links, or lower --nodes",

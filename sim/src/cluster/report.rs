@@ -55,7 +55,7 @@ pub struct Report {
 }
 
 /// Jain's index, or 0 if nothing flows.
-pub(super) fn fairness(rates: &[f64]) -> f64 {
+pub(crate) fn fairness(rates: &[f64]) -> f64 {
     let sum: f64 = rates.iter().sum();
     let squares: f64 = rates.iter().map(|rate| rate * rate).sum();
     sum * sum / (rates.len() as f64 * squares).max(f64::MIN_POSITIVE)

@@ -49,6 +49,11 @@ pub(crate) fn first_user_vc(config: &Config) -> Result<usize> {
     )
 }
 
+/// The entries of the link table that one virtual channel can take.
+pub(crate) fn links_of_one_vc(config: &Config) -> usize {
+    config.max_links - (config.vcs - 1) * config.reserved_links()
+}
+
 /// A core, its senders and readers, and its register bus.
 pub struct Node {
     /// A sender for each virtual channel that has ports.

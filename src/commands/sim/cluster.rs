@@ -91,7 +91,7 @@ impl Args {
     }
 }
 
-fn bytes(text: &str) -> Result<usize, String> {
+pub(super) fn bytes(text: &str) -> Result<usize, String> {
     Ok(Unit::Bytes.read(text)?.try_into().unwrap_or(usize::MAX))
 }
 

@@ -1,6 +1,7 @@
 //! `ttpgen sim`.
 
 mod cluster;
+mod fabric;
 mod serve;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +29,8 @@ pub enum Command {
     Incast(cluster::Args),
     /// Let many simulated cores all send to each other, through a lossy switch
     AllToAll(cluster::Args),
+    /// Run traffic over the simulated cores and lossless switches of a topology
+    Fabric(fabric::Args),
 }
 
 #[derive(clap::Args)]
@@ -128,6 +131,7 @@ impl Command {
             Self::Serve(args) => args.run(),
             Self::Incast(args) => args.run(Pattern::Incast),
             Self::AllToAll(args) => args.run(Pattern::AllToAll),
+            Self::Fabric(args) => args.run(),
         }
     }
 }

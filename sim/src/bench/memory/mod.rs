@@ -11,6 +11,7 @@ use ttpgen_spec::config::Config;
 use super::row::{Goal, Row};
 use super::{choose, link, side_by_side};
 use crate::progress;
+pub(super) use pool::REGION;
 
 type Measure = fn(&Config) -> Result<Vec<Row>>;
 

@@ -43,7 +43,7 @@ impl Flow {
     }
 
     /// What `tdest` or `tid` calls the node at its other end.
-    fn name_of(&self, core: usize) -> u32 {
+    pub(crate) fn name_of(&self, core: usize) -> u32 {
         self.lane << LANE_SHIFT | core as u32
     }
 }
