@@ -185,6 +185,16 @@ impl Sizes {
         ])
     }
 
+    /// The same, of only the fields that a fabric adds to a frame.
+    pub fn fabric_widths(&self) -> Widths {
+        let steering = if self.steered { usize::MAX } else { 0 };
+        Widths::from([
+            ("path", steering),
+            ("notice", steering),
+            ("port", clog2(self.ports)),
+        ])
+    }
+
     /// A memory of records. That of a large table is block RAM, so that links cost no logic.
     pub fn ram<T: Clip>(&self, depth: usize) -> Ram<T> {
         let ram = Ram::new(depth).fit(&self.widths());

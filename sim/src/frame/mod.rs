@@ -1,10 +1,13 @@
 //! TTPoE frames as values, for scripted peers, filters and reports.
 
+#[doc(hidden)]
+pub mod compact;
 mod datagram;
 
 use std::fmt;
 
 use ttpgen_spec::config::Config;
+use ttpgen_spec::fabric::{LANE_MASK, STEERED_BIT};
 pub use ttpgen_spec::header::Opcode;
 use ttpgen_spec::header::{self, HEADER_BYTES, MIN_FRAME_BYTES};
 use ttpgen_spec::network::{udp, vlan};
@@ -15,21 +18,39 @@ pub use datagram::Datagram;
 
 const OPCODE_MASK: u8 = 0x3f;
 
-/// The destination of a frame, of which only the start need be there.
+/// The destination of a frame, without its lane. Only the start need be there, unless the frame is
+/// a fabric's.
 pub(crate) fn destination(bytes: &[u8]) -> Option<u64> {
-    (bytes.len() >= header::DESTINATION.bytes).then(|| header::DESTINATION.read(bytes))
+    if compact::is_compact(bytes) {
+        return Some(mac(
+            ttpgen_spec::fabric::compact::DESTINATION.read(bytes) as u32
+        ));
+    }
+    let lane = if is_steered(bytes) { LANE_MASK } else { 0 };
+    (bytes.len() >= header::DESTINATION.bytes).then(|| header::DESTINATION.read(bytes) & !lane)
+}
+
+fn is_steered(bytes: &[u8]) -> bool {
+    bytes.len() >= HEADER_BYTES
+        && header::ETHER_TYPE.read(bytes) == header::TTPOE_ETHER_TYPE
+        && header::MARK.read(bytes) == header::mark_of(node_of(header::SOURCE.read(bytes)))
+        && header::STEERING.read(bytes) >> STEERED_BIT & 1 == 1
 }
 
 /// Whether it has a whole header of TTPoE, in any of its forms.
 pub(crate) fn is_ttpoe(bytes: &[u8]) -> bool {
     let head = bytes[vlan::shift(bytes)..].get(..HEADER_BYTES);
-    head.is_some_and(|head| match header::ETHER_TYPE.read(head) {
-        udp::IPV4_ETHER_TYPE => Datagram::read(head).is_some(),
-        other => other == header::TTPOE_ETHER_TYPE,
-    })
+    compact::is_compact(bytes)
+        || head.is_some_and(|head| match header::ETHER_TYPE.read(head) {
+            udp::IPV4_ETHER_TYPE => Datagram::read(head).is_some(),
+            other => other == header::TTPOE_ETHER_TYPE,
+        })
 }
 
 pub(crate) fn opcode(bytes: &[u8]) -> Option<Opcode> {
+    if compact::is_compact(bytes) {
+        return Opcode::from_code(ttpgen_spec::fabric::compact::OPCODE.read(bytes) as u8);
+    }
     Opcode::from_code(bytes.get(vlan::shift(bytes) + header::OPCODE.offset)? & OPCODE_MASK)
 }
 
@@ -148,6 +169,9 @@ impl Frame {
 
     /// `None` unless `bytes` hold TTPoE with a known opcode and all of its payload.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
+        if let Some(expanded) = compact::expand(bytes) {
+            return Self::parse(&expanded);
+        }
         let (head, rest) = bytes[vlan::shift(bytes)..].split_at_checked(HEADER_BYTES)?;
         let source = header::SOURCE.read(bytes);
         let (datagram, length, features) = match header::ETHER_TYPE.read(head) {

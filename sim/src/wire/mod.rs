@@ -108,7 +108,7 @@ impl Wire {
             cables: addresses.iter().map(cable).collect(),
             point_to_point: false,
             mirrors: false,
-            stores: false,
+            stores: config.is_fabric() && !config.has_link_layer(),
             pulled: false,
             coded: None,
             filter: None,

@@ -2,13 +2,13 @@
 
 use ttpgen_spec::config::Config;
 
-use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
+use ttpgen_spec::header::{FRAMING_BYTES, MIN_FRAME_BYTES};
 use ttpgen_spec::network::vlan::TAG_BYTES;
 
 /// The most payload bits a second that frames of `payload` bytes can carry.
 pub(crate) fn goodput_limit(config: &Config, payload: usize) -> f64 {
     let tag = config.network_vlan.map_or(0, |_| TAG_BYTES);
-    let on_wire = (HEADER_BYTES + payload).max(MIN_FRAME_BYTES) + tag + FRAMING_BYTES;
+    let on_wire = (config.header_bytes() + payload).max(MIN_FRAME_BYTES) + tag + FRAMING_BYTES;
     config.line_rate_bps as f64 * payload as f64 / on_wire as f64
 }
 

@@ -15,6 +15,7 @@ mod corners;
 mod faults;
 mod flood;
 mod full_tables;
+mod lanes;
 mod link;
 mod memory;
 mod memory_parts;

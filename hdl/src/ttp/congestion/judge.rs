@@ -1,5 +1,5 @@
 use ttpgen_spec::config::Config;
-use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES};
+use ttpgen_spec::header::FRAMING_BYTES;
 use ttpgen_spec::registers::TICK;
 
 use super::entry::*;
@@ -33,7 +33,7 @@ pub struct Judge {
 
 impl Judge {
     pub fn new(config: &Config, sizes: &Sizes) -> Self {
-        let bits = 8 * SLACK_FRAMES * (HEADER_BYTES + config.max_payload + FRAMING_BYTES);
+        let bits = 8 * SLACK_FRAMES * (config.header_bytes() + config.max_payload + FRAMING_BYTES);
         let ticks = bits as f64 / config.line_rate_bps as f64 / TICK.as_secs_f64();
         Self {
             slack: constant(ROUNDING + (2.0 * ticks) as usize),

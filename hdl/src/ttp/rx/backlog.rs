@@ -1,6 +1,7 @@
 use super::staging::IN_HAND;
 use crate::prelude::*;
 use crate::stream::{Queue, Skid, Source};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// The frames that wait for the link table, which takes each one's key first and the rest later.
@@ -22,11 +23,11 @@ pub struct Backlog {
 }
 
 impl Backlog {
-    pub fn new() -> Self {
+    pub fn new(sizes: &Sizes) -> Self {
         Self {
             waiting_keys: Queue::new(IN_HAND, |ram| ram),
             exit: Skid::new(&Widths::default()),
-            frames: Queue::new(IN_HAND, |ram| ram),
+            frames: Queue::new(IN_HAND, |ram| ram.fit(&sizes.fabric_widths())),
             ..Self::default()
         }
     }

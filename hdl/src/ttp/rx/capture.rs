@@ -27,6 +27,7 @@ pub struct Position {
     pub overrun: Bit,
     /// With `last`: the frame is for the link table.
     pub announced: Bit,
+    pub port: Port,
 }
 
 /// Registers the beats from the MAC, and keeps each frame's header.
@@ -41,6 +42,7 @@ pub struct Capture<const W: usize, const K: usize> {
     /// The queue, if there is one, takes no further frame.
     pub crowded: Signal<In, Bit>,
     pub mac: Signal<In, Arrival<W, K>>,
+    pub mac_port: Signal<In, Port>,
     pub data: Signal<Out, Bits<W>>,
     pub position: Signal<Out, Position>,
     /// Whole from the seam to the last beat.
@@ -70,6 +72,7 @@ impl<const W: usize, const K: usize> Capture<W, K> {
             reader: Parser::new(config),
             catcher: ImageCatcher::new(),
             beat_data: Reg::no_reset(),
+            place: Reg::default().fit(&sizes.fabric_widths()),
             key: Reg::no_reset(),
             queued: Const::new(sizes.queued),
             seam_beat: constant(sizes.seam_beat()),
@@ -99,6 +102,7 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
         self.place.d.next.seam = self.catcher.beat.val() == self.seam_beat.val();
         self.place.d.next.last = self.mac.val().last;
         self.place.d.next.damaged = self.mac.val().bad || self.mac.val().poisoned;
+        self.place.d.next.port = self.mac_port.val();
         self.place.d.next.hidden = self.mac.val().hidden;
         self.place.d.next.past_header = self.long_enough.q.val() || !self.seam_beat.val().any();
         self.offset.next = bit_cast::<14, 8>(self.catcher.beat.val()) << self.beat_shift.val();

@@ -1,4 +1,5 @@
 use ttpgen_spec::config::Config;
+use ttpgen_spec::fabric::{DELAYED_BIT, LANE_MASK, NOTICE_OPCODE};
 use ttpgen_spec::header::{
     ACKS_BIT, CONGESTED_BIT, EMPTY_LENGTH, FEATURE_INCARNATIONS, FEATURE_LAZY_ACKS,
     FEATURE_TICKETS, HEADER_BYTES, MARK_PATTERN, MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, MORE_BIT,
@@ -12,6 +13,7 @@ use crate::build::constant;
 use crate::prelude::*;
 use crate::ttp::control::Counts;
 use crate::ttp::header::{Fields, Identity};
+use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// What is wrong with a frame.
@@ -41,6 +43,8 @@ pub struct Inspector {
     /// The payload has gone into its receive buffer.
     pub stored: Signal<In, Bit>,
     pub frame: Signal<Out, Frame>,
+    /// `frame` is good, or a notice.
+    pub sound: Signal<Out, Bit>,
     pub ended: Signal<Out, Ended>,
     pub counts: Signal<Out, Counts>,
     decoder: OpcodeDecoder,
@@ -54,22 +58,27 @@ pub struct Inspector {
     faults: Signal<Local, Faults>,
     opcode: Signal<Local, Opcode>,
     marked: Signal<Local, Bit>,
+    notice: Signal<Local, Bit>,
+    /// Our address, with the sender's lane in a fabric.
+    address: Signal<Local, Bits<48>>,
     flags: Signal<Local, Bits<8>>,
     vcs: Const<Bits<8>>,
     /// The network has checked the addresses, and the parser the mark.
     is_udp: Const<Bit>,
+    steered: Const<Bit>,
     flawless: Const<Faults>,
     nothing: Const<Counts>,
 }
 
 impl Inspector {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
-            summary: Reg::no_reset(),
+            summary: Reg::no_reset().fit(&sizes.fabric_widths()),
             summary_faults: Reg::no_reset(),
             counted_faults: Reg::no_reset(),
             vcs: constant(config.vcs),
             is_udp: Const::new(config.is_udp()),
+            steered: Const::new(sizes.steered),
             ..Self::default()
         }
     }
@@ -94,11 +103,20 @@ impl Logic for Inspector {
             self.flags.next = self.fields.val().flags;
         }
 
+        self.notice.next = false;
+        self.address.next = self.identity.val().mac;
+        if self.steered.val() {
+            self.notice.next =
+                self.marked.val() && self.fields.val().opcode.get_bits::<6>(0) == NOTICE_OPCODE;
+            self.address.next = (self.identity.val().mac & !bits::<48>(LANE_MASK))
+                | (self.fields.val().source & LANE_MASK);
+        }
+
         self.faults.next.damaged = self.position.val().damaged;
         self.faults.next.runt = self.position.val().size < HEADER_BYTES as u64;
         comment!("Answers go to our own prefix, so a sender under another could never hear them.");
         self.faults.next.foreign = !self.is_udp.val()
-            && (self.fields.val().destination != self.identity.val().mac
+            && (self.fields.val().destination != self.address.val()
                 || self.fields.val().source >> 24 != self.identity.val().mac >> 24
                 || self.fields.val().ether_type != TTPOE_ETHER_TYPE
                 || self.fields.val().gateway.get_bit(7));
@@ -116,6 +134,11 @@ impl Logic for Inspector {
             || (self.wary.val()
                 && self.marked.val()
                 && (self.opcode.val() == Opcode::Open || self.opcode.val() == Opcode::OpenAck));
+        if self.steered.val() && self.notice.val() {
+            self.faults.next.malformed =
+                self.fields.val().vc >= self.vcs.val() || self.fields.val().length > EMPTY_LENGTH;
+            self.faults.next.early = !self.position.val().announced;
+        }
 
         if self.position.val().announced {
             self.summary_faults.d.next = self.faults.val();
@@ -136,8 +159,17 @@ impl Logic for Inspector {
             self.summary.d.next.stamp = self.fields.val().stamp;
             self.summary.d.next.ecn =
                 self.is_udp.val() && (self.fields.val().gateway & ECN_MASK) == ECN_CONGESTED;
-            self.summary.d.next.notice = false;
-            self.summary.d.next.path = 0.into();
+            self.summary.d.next.notice = self.notice.val();
+            self.summary.d.next.path = bit_cast::<6, 2>(self.position.val().port);
+            if self.steered.val() && self.marked.val() {
+                self.summary.d.next.path = self.fields.val().steering.get_bits::<6>(0);
+                if !self.notice.val() {
+                    self.summary.d.next.ecn = self.fields.val().steering.get_bit(DELAYED_BIT);
+                    self.summary.d.next.path = ((self.fields.val().steering.get_bits::<6>(0) >> 2)
+                        << 2)
+                        | bit_cast::<6, 2>(self.position.val().port);
+                }
+            }
             self.summary.d.next.stored = self.stored.val();
             self.summary.d.next.tx_id_zero = !self.fields.val().tx_id.any();
             self.summary.d.next.rx_id_zero = !self.fields.val().rx_id.any();
@@ -155,7 +187,9 @@ impl Logic for Inspector {
             }
         }
         self.frame.next = self.summary.q.val();
-        self.frame.next.good = self.summary_faults.q.val() == self.flawless.val();
+        self.sound.next = self.summary_faults.q.val() == self.flawless.val();
+        self.frame.next.good = self.sound.val() && !self.summary.q.val().notice;
+        self.frame.next.notice = self.sound.val() && self.summary.q.val().notice;
 
         self.counting.d.next =
             self.position.val().valid && self.position.val().last && !self.position.val().hidden;

@@ -10,7 +10,8 @@ use crate::ttp::types::*;
 const UNRULED: usize = 4;
 
 /// Tells CBFC what each payload frame costs, and when its credits are free again: when the user has
-/// read it, or as soon as it is clear that it will not be kept.
+/// read it, or as soon as it is clear that it will not be kept. A fabric's core frees them at once,
+/// so that a slow reader holds up no switch.
 ///
 /// Credits are returned a cycle after the event. Reset forgets the frames under way.
 #[derive(Module, Default)]
@@ -33,6 +34,7 @@ pub struct Meter {
     bill: Signal<Local, Charge>,
     unwanted: Signal<Local, Cost>,
     unseen: Signal<Local, Cost>,
+    prompt: Const<Bit>,
 }
 
 impl Meter {
@@ -43,6 +45,7 @@ impl Meter {
             returned: several(vcs, |_| Signal::default()),
             unruled: Queue::new(unruled, |ram| ram),
             sum: several(vcs, |_| Reg::default()),
+            prompt: Const::new(sizes.steered),
             ..Self::default()
         }
     }
@@ -65,6 +68,9 @@ impl Logic for Meter {
         self.unruled.item.next = self.bill.val();
         self.unruled.source.ready.next = self.ruled.val();
         self.ruled_cost.next = self.unruled.source.data.val().cost;
+        if self.prompt.val() {
+            self.ruled_cost.next = 0.into();
+        }
 
         for vc in 0..self.sum.len() {
             clock!(self, clock, sum[vc]);
@@ -76,12 +82,17 @@ impl Logic for Meter {
                 self.unwanted.next = self.unruled.source.data.val().cost;
             }
             self.unseen.next = 0.into();
-            if !self.ended.val().announced && self.ended.val().vc.index() == vc {
+            if (self.prompt.val() || !self.ended.val().announced)
+                && self.ended.val().vc.index() == vc
+            {
                 self.unseen.next = self.bill.val().cost;
             }
             self.sum[vc].d.next = bit_cast::<15, 10>(self.read[vc].val())
                 + bit_cast::<15, 10>(self.unwanted.val())
                 + bit_cast::<15, 10>(self.unseen.val());
+            if self.prompt.val() {
+                self.sum[vc].d.next = bit_cast::<15, 10>(self.unseen.val());
+            }
             self.returned[vc].next = self.sum[vc].q.val();
         }
     }

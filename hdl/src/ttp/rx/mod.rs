@@ -90,12 +90,12 @@ impl<const W: usize, const K: usize> Receiver<W, K> {
             incarnation: several(sizes.vcs, |_| Signal::default()),
             returned: several(sizes.vcs, |_| Signal::default()),
             meter: optional(sizes.metered, || Meter::new(sizes)),
-            backlog: optional(sizes.queued, Backlog::new),
+            backlog: optional(sizes.queued, || Backlog::new(sizes)),
             staging: optional(sizes.queued, || Staging::new(sizes)),
             queued: Const::new(sizes.queued),
             staged: optional(sizes.queued, Reg::default),
             capture: Capture::new(config, sizes),
-            inspector: Inspector::new(config),
+            inspector: Inspector::new(config, sizes),
             unpacker: Unpacker::new(sizes),
             buffer: several(sizes.vcs, |_| ReceiveBuffer::new(sizes)),
             ..Self::default()
@@ -108,6 +108,7 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
     fn update(&mut self) {
         clock!(self, clock, capture, inspector, unpacker);
         self.capture.mac.next = self.mac.val();
+        self.capture.mac_port.next = self.mac_port.val();
         self.capture.silent.next = self.silent.val();
 
         self.inspector.settings.next = self.settings.val();
@@ -147,7 +148,7 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
 
         comment!("Only a frame that passed its checks is worth a place in a queue.");
         self.ended.next = self.inspector.ended.val();
-        if self.queued.val() && !self.inspector.frame.val().good {
+        if self.queued.val() && !self.inspector.sound.val() {
             self.ended.next.announced = false;
         }
         self.charge.next = self.no_charge.val();

@@ -1,4 +1,5 @@
 use ttpgen_spec::config::{Config, Window};
+use ttpgen_spec::fabric::{LANE_MASK, STEERED_BIT};
 use ttpgen_spec::header::{
     ACKS_BIT, CONGESTED_BIT, EMPTY_LENGTH, EMPTY_TOTAL_LENGTH, FEATURE_INCARNATIONS,
     FEATURE_LAZY_ACKS, FEATURE_TICKETS, MARK_PATTERN, MORE_BIT, PATIENT_BIT, TICKET_BIT,
@@ -26,6 +27,8 @@ pub struct Composer {
     writer: HeaderWriter,
     envelope: Vec<Envelope>,
     fields: Signal<Local, Fields>,
+    /// Our address, with the link's lane in a fabric.
+    source: Signal<Local, Bits<48>>,
     local_node: Signal<Local, Node>,
     opcode: Signal<Local, Bits<4>>,
     length: Reg<Bits<11>>,
@@ -34,6 +37,7 @@ pub struct Composer {
     features: Const<Bits<8>>,
     is_udp: Const<Bit>,
     heeds_ecn: Const<Bit>,
+    steered: Const<Bit>,
 }
 
 impl Composer {
@@ -48,6 +52,7 @@ impl Composer {
             envelope: optional(config.is_udp(), || Envelope::new(config)),
             is_udp: Const::new(config.is_udp()),
             heeds_ecn: Const::new(config.congestion_window == Window::Adaptive),
+            steered: Const::new(config.is_fabric()),
             ..Self::default()
         }
     }
@@ -66,12 +71,17 @@ impl Logic for Composer {
                 bit_cast::<11, 10>(self.piece.val().last_byte) + (EMPTY_TOTAL_LENGTH + 1);
         }
 
-        self.local_node.next = self.identity.val().mac.get_bits::<24>(0);
+        self.source.next = self.identity.val().mac;
+        if self.steered.val() {
+            self.source.next = (self.identity.val().mac & !bits::<48>(LANE_MASK))
+                | bit_cast::<48, 24>(self.frame.val().node & LANE_MASK);
+        }
+        self.local_node.next = self.source.val().get_bits::<24>(0);
         self.opcode.next = self.frame.val().opcode.into();
         self.fields.next = self.zeros.val();
         self.fields.next.destination =
             ((self.identity.val().mac >> 24) << 24) | bit_cast::<48, 24>(self.frame.val().node);
-        self.fields.next.source = self.identity.val().mac;
+        self.fields.next.source = self.source.val();
         if self.is_udp.val() {
             self.fields.next.ether_type = bits::<16>(IPV4_ETHER_TYPE);
             if self.identity.val().routed {
@@ -87,6 +97,10 @@ impl Logic for Composer {
             if self.frame.val().marked {
                 self.fields.next.mark = bit_cast::<32, 24>(self.local_node.val()) ^ MARK_PATTERN;
                 self.fields.next.features = self.features.val();
+                if self.steered.val() {
+                    self.fields.next.steering =
+                        bit_cast::<8, 6>(self.frame.val().path).replace_bit(STEERED_BIT, true);
+                }
             }
         }
         self.fields.next.opcode = bit_cast::<8, 4>(self.opcode.val());

@@ -23,6 +23,7 @@ pub struct Job {
     pub active: Bit,
     pub has_payload: Bit,
     pub vc: Vc,
+    pub port: Port,
     /// 0 without a payload.
     pub last_byte: LastByte,
 }
@@ -63,6 +64,8 @@ pub struct Framer<const W: usize, const K: usize> {
     pub reading: Signal<Out, Bit>,
     pub read_cell: Signal<Out, Cell>,
     pub flits: Source<Flit<W, K>>,
+    /// The port that the beat on `flits` is for.
+    pub port: Signal<Out, Port>,
     pub dropped: Signal<Out, Bit>,
     composer: Composer,
     narrow: Vec<NarrowBeats<W, K>>,
@@ -115,6 +118,8 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
         self.job.next.active = self.active.q.val();
         self.job.next.has_payload = self.has_payload.q.val();
         self.job.next.vc = self.frame.q.val().vc;
+        self.job.next.port = self.frame.q.val().path.get_bits::<2>(0);
+        self.port.next = self.job.val().port;
         self.job.next.last_byte = self.piece.q.val().last_byte;
         for only in 0..self.narrow.len() {
             clock!(self, clock, narrow[only]);
@@ -130,6 +135,7 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
             self.wide[only].image.next = self.composer.image.val();
             self.wide[only].read_data.next = self.read_data.val();
             self.step.next = self.wide[only].step.val();
+            self.port.next = self.wide[only].port.val();
             Source::<Flit<W, K>>::link(&mut self.flits, &mut self.wide[only].flits);
         }
         self.read.next = self.step.val().reads;

@@ -23,6 +23,7 @@ struct Draft {
     top: LaneIndex,
     charged: Bit,
     vc: Vc,
+    port: Port,
 }
 
 /// Forms a frame's beats above 128 bits, in a pipeline that stalls as one: plan, read, join.
@@ -40,6 +41,8 @@ pub struct WideBeats<const W: usize, const K: usize> {
     pub step: Signal<Out, Step>,
     pub read_data: Signal<In, Bits<W>>,
     pub flits: Source<Flit<W, K>>,
+    /// Goes with `flits`.
+    pub port: Signal<Out, Port>,
     header_beat: ImageBeat<W, K>,
     last_keep: KeepMask<K>,
     beat: Reg<Bits<6>>,
@@ -76,6 +79,8 @@ impl<const W: usize, const K: usize> WideBeats<W, K> {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
             fetch_word: Reg::default().narrow(clog2(sizes.cell_words)),
+            reading: Reg::default().fit(&sizes.fabric_widths()),
+            joining: Reg::default().fit(&sizes.fabric_widths()),
             header: Reg::no_reset(),
             word: Reg::no_reset(),
             previous_word: Reg::no_reset(),
@@ -117,6 +122,7 @@ impl<const W: usize, const K: usize> Logic for WideBeats<W, K> {
         }
         self.planned.next.charged = self.job.val().has_payload;
         self.planned.next.vc = self.job.val().vc;
+        self.planned.next.port = self.job.val().port;
 
         self.step.next.reads = false;
         self.step.next.word = self.fetch_word.q.val();
@@ -184,6 +190,7 @@ impl<const W: usize, const K: usize> Logic for WideBeats<W, K> {
         self.flits.data.next.eligible = true;
         self.flits.data.next.poisoned = false;
         self.flits.data.next.seq = 0.into();
+        self.port.next = self.joining.q.val().port;
         self.flits.valid.next = self.joining.q.val().valid;
     }
 }
