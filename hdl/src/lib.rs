@@ -6,6 +6,7 @@ mod build;
 mod bus;
 #[doc(hidden)]
 pub mod crossing;
+mod fabric;
 #[doc(hidden)]
 pub mod image;
 mod link;

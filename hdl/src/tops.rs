@@ -4,6 +4,7 @@ use ttpgen_spec::config::{Carrier, Config, Top};
 
 use crate::adapter::{Endpoint, MacAdapter};
 use crate::build::boxed;
+use crate::fabric::Switch;
 use crate::link::alone::{FramedLink, UeLink};
 use crate::prelude::Block;
 use crate::ttp::{Core, UeCore};
@@ -13,7 +14,7 @@ pub fn top(config: &Config) -> Box<dyn Block> {
     match config.top {
         Top::Core => core(config),
         Top::Link => link(config),
-        Top::Switch => todo!(),
+        Top::Switch => switch(config),
         Top::Mac => crate::mac(),
         Top::Pcs => crate::pcs(),
         Top::MacPcs => crate::mac_pcs(),
@@ -83,5 +84,13 @@ fn link(config: &Config) -> Box<dyn Block> {
         (Carrier::Framed, 512) => boxed(|| FramedLink::<512, 64>::new(config)),
         (Carrier::Ue, 64) => boxed(|| UeLink::new(config)),
         other => unreachable!("a configuration cannot have {other:?}"),
+    }
+}
+
+fn switch(config: &Config) -> Box<dyn Block> {
+    match config.data_width {
+        64 => boxed(|| Switch::<64, 8>::new(config)),
+        128 => boxed(|| Switch::<128, 16>::new(config)),
+        other => unreachable!("a switch cannot be {other} bits wide"),
     }
 }

@@ -21,5 +21,6 @@ pub use cbfc::{CbfcReceiver, Ledger};
 pub use engines::Engines;
 pub use framed::{Framed, Spacer};
 pub use llr::{LlrReceiver, LlrSender};
+pub use splice::Splice;
 pub use ue::Ue;
 pub use ue_cable::{UeCable, Xgmii};

@@ -3,7 +3,7 @@
 mod congestion;
 mod control;
 mod core;
-mod header;
+pub mod header;
 mod links;
 mod magnitude;
 mod patience;

@@ -1,0 +1,155 @@
+use ttpgen_spec::config::Config;
+use ttpgen_spec::fabric::NODE_BITS;
+use ttpgen_spec::link::SHORTEST_FRAME_BYTES;
+
+use super::types::*;
+use crate::build::{Shift, constant};
+use crate::fabric::label::{Label, Labeller};
+use crate::link::types::Arrival;
+use crate::prelude::*;
+use crate::stream::{ImageCatcher, KeepTop};
+
+/// Where a beat is in its frame, and with the last, what is to become of the frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Ruling {
+    pub valid: Bit,
+    pub last_beat: BeatIndex,
+    /// The sender was charged for it, if its VC is lossless.
+    pub priced: Bit,
+    pub admitted: Bit,
+    pub markable: Bit,
+}
+
+/// Reads each frame's label, and rules on the frame as it ends.
+///
+/// Latency 2. Each frame that is refused adds to one counter. Reset forgets the frame under way.
+#[derive(Module, Default)]
+pub struct Gate<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    pub arrival: Signal<In, Arrival<W, K>>,
+    /// As `Router` wants and gives them.
+    pub destination: Signal<Out, Bits<NODE_BITS>>,
+    pub label: Signal<Out, Label>,
+    pub routed: Signal<In, Bit>,
+    pub permitted: Signal<In, Bit>,
+    /// The classes that are within their quota.
+    pub roomy: Signal<In, ClassSet>,
+    pub slice: Signal<Out, Slice<W>>,
+    pub ruling: Signal<Out, Ruling>,
+    pub counts: Signal<Out, SwitchCounts>,
+    catcher: ImageCatcher<W, K>,
+    labeller: Labeller,
+    keep: KeepTop<K>,
+    labelled: Reg<Label>,
+    arrived: Reg<Slice<W>>,
+    arrived_beat: Reg<BeatIndex>,
+    arriving: Reg<Bit>,
+    /// A frame for the switch ends in `arrived`, and how.
+    ending: Reg<Bit>,
+    bad: Reg<Bit>,
+    poisoned: Reg<Bit>,
+    ruled_slice: Reg<Slice<W>>,
+    ruled: Reg<Ruling>,
+    refusal: Reg<SwitchCounts>,
+    last_byte: Signal<Local, Bits<12>>,
+    beat_shift: Const<Shift>,
+    max_frame: Const<Bits<12>>,
+    nothing: Const<SwitchCounts>,
+}
+
+impl<const W: usize, const K: usize> Gate<W, K> {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
+        Self {
+            catcher: ImageCatcher::new(),
+            labeller: Labeller::new(config),
+            labelled: Reg::no_reset(),
+            arrived: Reg::no_reset().fit(&sizes.widths().with([("kind", 0)])),
+            ruled_slice: Reg::no_reset().fit(&sizes.widths()),
+            beat_shift: constant(clog2(K)),
+            max_frame: constant(sizes.max_frame),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for Gate<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        clock!(
+            self,
+            clock,
+            catcher,
+            labelled,
+            arrived,
+            arrived_beat,
+            arriving
+        );
+        clock!(
+            self,
+            clock,
+            ending,
+            bad,
+            poisoned,
+            ruled_slice,
+            ruled,
+            refusal
+        );
+        self.catcher.valid.next = self.arrival.val().valid;
+        self.catcher.data.next = self.arrival.val().data;
+        self.catcher.last.next = self.arrival.val().last;
+        self.labeller.image.next = self.catcher.image.val();
+        self.destination.next = self.labeller.label.val().destination;
+        self.labelled.d.next = self.labeller.label.val();
+        self.label.next = self.labelled.q.val();
+
+        self.keep.keep.next = self.arrival.val().keep;
+        self.arrived.d.next.data = self.arrival.val().data;
+        self.arrived.d.next.top = self.keep.top.val();
+        self.arrived.d.next.last = self.arrival.val().last;
+        self.arrived.d.next.kind = 0.into();
+        self.arrived_beat.d.next = self.catcher.beat.val();
+        self.arriving.d.next = self.arrival.val().valid;
+        self.ending.d.next =
+            self.arrival.val().valid && self.arrival.val().last && !self.arrival.val().hidden;
+        self.bad.d.next = self.arrival.val().bad;
+        self.poisoned.d.next = self.arrival.val().poisoned;
+
+        self.last_byte.next = (bit_cast::<12, 8>(self.arrived_beat.q.val())
+            << self.beat_shift.val())
+            | bit_cast::<12, 6>(self.arrived.q.val().top);
+        self.ruled_slice.d.next = self.arrived.q.val();
+        self.ruled_slice.d.next.kind = self.label.val().kind;
+        self.ruled.d.next.valid = self.arriving.q.val();
+        self.ruled.d.next.last_beat = self.arrived_beat.q.val();
+        self.ruled.d.next.markable =
+            self.label.val().steered && self.label.val().kind.index() != CONTROL;
+        self.ruled.d.next.priced = self.ending.q.val()
+            && !self.bad.q.val()
+            && self.last_byte.val() >= (SHORTEST_FRAME_BYTES - 1) as u64
+            && self.label.val().ours
+            && self.label.val().kind.index() != CONTROL;
+        self.ruled.d.next.admitted = false;
+        self.refusal.d.next = self.nothing.val();
+        if self.ending.q.val() {
+            if self.bad.q.val() || self.poisoned.q.val() {
+                self.refusal.d.next.switch_rx_bad = true;
+            } else if self.last_byte.val() < (SHORTEST_FRAME_BYTES - 1) as u64
+                || self.last_byte.val() >= self.max_frame.val()
+                || !self.label.val().ours
+            {
+                self.refusal.d.next.switch_rx_foreign = true;
+            } else if self.label.val().far || !self.routed.val() {
+                self.refusal.d.next.switch_rx_unroutable = true;
+            } else if !self.permitted.val() {
+                self.refusal.d.next.switch_rx_forbidden = true;
+            } else if !self.roomy.val().get_bit(self.label.val().kind.index()) {
+                self.refusal.d.next.switch_rx_overflow = true;
+            } else {
+                self.ruled.d.next.admitted = true;
+            }
+        }
+        self.slice.next = self.ruled_slice.q.val();
+        self.ruling.next = self.ruled.q.val();
+        self.counts.next = self.refusal.q.val();
+    }
+}

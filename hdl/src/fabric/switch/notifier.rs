@@ -1,0 +1,169 @@
+use ttpgen_spec::config::Config;
+use ttpgen_spec::fabric::{COMPACT_ETHER_TYPE, COMPACT_VERSION, NOTICE_OPCODE};
+use ttpgen_spec::header::{
+    EMPTY_LENGTH, EMPTY_TOTAL_LENGTH, FEATURE_INCARNATIONS, MARK_PATTERN, MIN_FRAME_BYTES,
+    TTPOE_ETHER_TYPE, TTPOE_FORMAT,
+};
+
+use super::types::*;
+use crate::build::optional;
+use crate::fabric::label::{CompactFields, CompactReader, CompactWriter, Labeller};
+use crate::link::Splice;
+use crate::link::types::Flit;
+use crate::prelude::*;
+use crate::stream::{Image, ImageCatcher, Sink, Source};
+use crate::ttp::header::{Fields, HeaderReader, HeaderWriter};
+
+/// Turns a frame's header into the notice of its loss. Wires only.
+#[derive(Module, Default)]
+struct Reverser {
+    pub lost: Signal<In, Image>,
+    pub notice: Signal<Out, Image>,
+    plain_reader: Vec<HeaderReader>,
+    plain_writer: Vec<HeaderWriter>,
+    compact_reader: Vec<CompactReader>,
+    compact_writer: Vec<CompactWriter>,
+    plain_zeros: Const<Fields>,
+    compact_zeros: Const<CompactFields>,
+}
+
+impl Reverser {
+    fn new(is_compact: bool) -> Self {
+        Self {
+            plain_reader: optional(!is_compact, HeaderReader::default),
+            plain_writer: optional(!is_compact, HeaderWriter::default),
+            compact_reader: optional(is_compact, CompactReader::default),
+            compact_writer: optional(is_compact, CompactWriter::default),
+            ..Self::default()
+        }
+    }
+}
+
+impl Logic for Reverser {
+    #[hdl_gen]
+    fn update(&mut self) {
+        for only in 0..self.plain_reader.len() {
+            self.plain_reader[only].image.next = self.lost.val();
+            self.plain_writer[only].fields.next = self.plain_zeros.val();
+            self.plain_writer[only].fields.next.destination =
+                self.plain_reader[only].fields.val().source;
+            self.plain_writer[only].fields.next.source =
+                self.plain_reader[only].fields.val().destination;
+            self.plain_writer[only].fields.next.ether_type = TTPOE_ETHER_TYPE.into();
+            self.plain_writer[only].fields.next.format = TTPOE_FORMAT.into();
+            self.plain_writer[only].fields.next.total_length = EMPTY_TOTAL_LENGTH.into();
+            self.plain_writer[only].fields.next.mark = bit_cast::<32, 24>(
+                self.plain_reader[only]
+                    .fields
+                    .val()
+                    .destination
+                    .get_bits::<24>(0),
+            ) ^ MARK_PATTERN;
+            self.plain_writer[only].fields.next.features = FEATURE_INCARNATIONS.into();
+            self.plain_writer[only].fields.next.steering =
+                self.plain_reader[only].fields.val().steering;
+            self.plain_writer[only].fields.next.source_node = self.plain_reader[only]
+                .fields
+                .val()
+                .destination
+                .get_bits::<24>(0);
+            self.plain_writer[only].fields.next.destination_node = self.plain_reader[only]
+                .fields
+                .val()
+                .source
+                .get_bits::<24>(0);
+            self.plain_writer[only].fields.next.length = EMPTY_LENGTH.into();
+            self.plain_writer[only].fields.next.opcode = NOTICE_OPCODE.into();
+            self.plain_writer[only].fields.next.vc = self.plain_reader[only].fields.val().vc & 3;
+            self.notice.next = self.plain_writer[only].image.val();
+        }
+        for only in 0..self.compact_reader.len() {
+            self.compact_reader[only].image.next = self.lost.val();
+            self.compact_writer[only].fields.next = self.compact_zeros.val();
+            self.compact_writer[only].fields.next.version = COMPACT_VERSION.into();
+            self.compact_writer[only].fields.next.lane =
+                self.compact_reader[only].fields.val().lane;
+            self.compact_writer[only].fields.next.vc = self.compact_reader[only].fields.val().vc;
+            self.compact_writer[only].fields.next.destination =
+                self.compact_reader[only].fields.val().source;
+            self.compact_writer[only].fields.next.opcode = NOTICE_OPCODE.into();
+            self.compact_writer[only].fields.next.source =
+                self.compact_reader[only].fields.val().destination;
+            self.compact_writer[only].fields.next.steering =
+                self.compact_reader[only].fields.val().steering;
+            self.compact_writer[only].fields.next.features = FEATURE_INCARNATIONS.into();
+            self.compact_writer[only].fields.next.ether_type = COMPACT_ETHER_TYPE.into();
+            self.notice.next = self.compact_writer[only].image.val();
+        }
+    }
+}
+
+/// Tells the source of each stranded frame, back through the port that the frame came in on.
+///
+/// The notice goes after the frame that is leaving; those pass combinationally. Reset forgets it.
+#[derive(Module, Default)]
+pub struct Notifier<const W: usize, const K: usize> {
+    pub clock: Signal<In, Domain>,
+    /// This port is down, so nobody can be told.
+    pub down: Signal<In, Bit>,
+    /// As in `Reader`.
+    pub slice: Signal<In, Slice<W>>,
+    pub strands: Signal<In, Bit>,
+    pub stranded: Signal<In, Bit>,
+    pub notifying: Signal<Out, Bit>,
+    pub sink: Sink<Flit<W, K>>,
+    pub source: Source<Flit<W, K>>,
+    pub sent: Signal<Out, Bit>,
+    catcher: ImageCatcher<W, K>,
+    labeller: Labeller,
+    reverser: Reverser,
+    splice: Splice<W, K>,
+    engaged: Reg<Bit>,
+    /// The frame's last beat has passed.
+    caught: Reg<Bit>,
+    due: Reg<Bit>,
+}
+
+impl<const W: usize, const K: usize> Notifier<W, K> {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            catcher: ImageCatcher::new(),
+            labeller: Labeller::new(config),
+            reverser: Reverser::new(config.is_compact()),
+            splice: Splice::new(MIN_FRAME_BYTES, true),
+            ..Self::default()
+        }
+    }
+}
+
+impl<const W: usize, const K: usize> Logic for Notifier<W, K> {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, engaged, caught, due);
+        clock!(self, clock, catcher, splice);
+        self.catcher.valid.next = self.stranded.val();
+        self.catcher.data.next = self.slice.val().data;
+        self.catcher.last.next = self.slice.val().last;
+        self.labeller.image.next = self.catcher.image.val();
+        self.reverser.lost.next = self.catcher.image.val();
+        self.caught.d.next = self.stranded.val() && self.slice.val().last;
+        if self.down.val() || self.splice.ours.val() {
+            self.due.d.next = false;
+        } else if self.caught.q.val() {
+            self.due.d.next = self.labeller.label.val().steered;
+        }
+        self.engaged.d.next = self.strands.val()
+            || self.stranded.val()
+            || self.caught.q.val()
+            || self.due.q.val()
+            || self.splice.ours.val();
+        self.notifying.next = self.engaged.q.val();
+
+        Sink::<Flit<W, K>>::link(&mut self.sink, &mut self.splice.sink);
+        Source::<Flit<W, K>>::link(&mut self.source, &mut self.splice.source);
+        self.splice.claim.next = self.due.q.val();
+        self.splice.send.next = true;
+        self.splice.image.next = self.reverser.notice.val();
+        self.sent.next = self.splice.sent.val();
+    }
+}
