@@ -4,7 +4,7 @@ use ttpgen_spec::config::{Carrier, Config, Top};
 
 use crate::adapter::{Endpoint, MacAdapter};
 use crate::build::boxed;
-use crate::fabric::Switch;
+use crate::fabric::{MultiportCore, Switch};
 use crate::link::alone::{FramedLink, UeLink};
 use crate::prelude::Block;
 use crate::ttp::{Core, UeCore};
@@ -32,6 +32,9 @@ pub fn core(config: &Config) -> Box<dyn Block> {
 }
 
 fn core_with_vcs<const VCS: usize>(config: &Config) -> Box<dyn Block> {
+    if config.is_multiport() {
+        return multiport_core::<VCS>(config);
+    }
     match (config.link_carrier, config.data_width) {
         (Carrier::Framed, 64) => boxed(|| Core::<64, 8, VCS>::new(config)),
         (Carrier::Framed, 128) => boxed(|| Core::<128, 16, VCS>::new(config)),
@@ -39,6 +42,18 @@ fn core_with_vcs<const VCS: usize>(config: &Config) -> Box<dyn Block> {
         (Carrier::Framed, 512) => boxed(|| Core::<512, 64, VCS>::new(config)),
         (Carrier::Ue, 64) => boxed(|| UeCore::<VCS>::new(config)),
         other => unreachable!("a configuration cannot have {other:?}"),
+    }
+}
+
+fn multiport_core<const VCS: usize>(config: &Config) -> Box<dyn Block> {
+    match (config.data_width, config.port_width()) {
+        (64, 64) => boxed(|| MultiportCore::<64, 8, VCS, 64, 8>::new(config)),
+        (128, 64) => boxed(|| MultiportCore::<128, 16, VCS, 64, 8>::new(config)),
+        (256, 64) => boxed(|| MultiportCore::<256, 32, VCS, 64, 8>::new(config)),
+        (512, 64) => boxed(|| MultiportCore::<512, 64, VCS, 64, 8>::new(config)),
+        (256, 128) => boxed(|| MultiportCore::<256, 32, VCS, 128, 16>::new(config)),
+        (512, 128) => boxed(|| MultiportCore::<512, 64, VCS, 128, 16>::new(config)),
+        other => unreachable!("a configuration cannot have the widths {other:?}"),
     }
 }
 

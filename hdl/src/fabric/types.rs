@@ -14,6 +14,16 @@ pub type ClassSet = Bits<4>;
 pub const CONTROL: usize = 3;
 pub const CLASSES: usize = 4;
 
+/// The number of a beat in its frame.
+pub type BeatIndex = Bits<8>;
+
+macro_rules! fabric_counts {
+    ($($list:tt)+) => {
+        crate::bus::counts!(FabricCounts, FabricTally, FABRIC_COUNTERS; $($list)+);
+    };
+}
+ttpgen_spec::with_fabric_counters!(fabric_counts);
+
 /// A beat of a frame in a queue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Slice<const W: usize> {

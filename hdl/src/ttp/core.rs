@@ -1,10 +1,13 @@
 use std::ops::Range;
 
 use ttpgen_spec::config::Config;
+use ttpgen_spec::fabric::{LANE_MASK, MAX_NODES};
 
+use super::types::{Node, PortNews};
 use super::{Identity, Transport};
 use crate::build::{optional, user_ports};
 use crate::bus::Axil;
+use crate::fabric::{FabricCounts, FabricPages};
 use crate::link::Cable;
 use crate::link::types::{ClientEnd, Flit};
 use crate::memory::axi::{Axi, AxiManager};
@@ -12,6 +15,15 @@ use crate::memory::{CommandsIn, CompletionsOut};
 use crate::network::{Network, host_mask};
 use crate::prelude::*;
 use crate::stream::{EventsOut, FramesIn, FramesOut, FramesSink, PacketsIn, PacketsOut, Source};
+
+/// The bits of `tdest` that a frame's header has room for.
+pub fn tdest_mask(config: &Config) -> Const<Node> {
+    match config {
+        _ if config.has_network() => host_mask(config),
+        _ if config.is_compact() => Const::new((LANE_MASK | (MAX_NODES as u64 - 1)).to_bits()),
+        _ => Const::new(Node::mask()),
+    }
+}
 
 /// A TTPoE endpoint: packets reach other nodes exactly once and in order, over any Ethernet MAC.
 ///
@@ -60,7 +72,10 @@ pub struct Core<const W: usize, const K: usize, const VCS: usize> {
     transport: Transport<W, K>,
     network: Vec<Network<W, K>>,
     cable: Cable<W, K>,
-    node_mask: Const<Bits<24>>,
+    pages: Vec<FabricPages>,
+    node_mask: Const<Node>,
+    no_news: Const<PortNews>,
+    no_counts: Const<FabricCounts>,
     nobody: Const<Identity>,
     _user_vcs: Range<usize>,
     _engines: usize,
@@ -82,7 +97,8 @@ impl<const W: usize, const K: usize, const VCS: usize> Core<W, K, VCS> {
             transport: Transport::new(config),
             network: optional(config.has_network(), || Network::new(config)),
             cable: Cable::new(config),
-            node_mask: host_mask(config),
+            pages: optional(config.is_fabric(), || FabricPages::new(config)),
+            node_mask: tdest_mask(config),
             _user_vcs: config.user_vcs(),
             _engines: config.memory_enabled.into(),
             ..Self::default()
@@ -96,6 +112,8 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS>
         clock!(self, clock, transport, cable);
         for vc in self._user_vcs.start..self._user_vcs.end {
             PacketsIn::<W, K>::link(&mut self.s_axis_vc[vc], &mut self.transport.sent[vc]);
+            self.transport.sent[vc].tdest.next =
+                self.s_axis_vc[vc].tdest.val() & self.node_mask.val();
             PacketsOut::<W, K>::link(&mut self.m_axis_vc[vc], &mut self.transport.received[vc]);
         }
         for vc in 0..VCS {
@@ -149,10 +167,24 @@ impl<const W: usize, const K: usize, const VCS: usize> Logic for Core<W, K, VCS>
             self.network[only].bus.next = self.transport.bus.val();
             self.transport.layer_read_data.next = self.network[only].read_data.val();
             self.transport.layer_busy.next = self.network[only].busy.val();
-            for vc in self._user_vcs.start..self._user_vcs.end {
-                self.transport.sent[vc].tdest.next =
-                    self.s_axis_vc[vc].tdest.val() & self.node_mask.val();
-            }
+        }
+        for only in 0..self.pages.len() {
+            clock!(self, clock, pages[only]);
+            comment!("In a fabric. With no other port to go to, this one always counts as up.");
+            self.transport.fabric.news.next = self.no_news.val();
+            self.transport.fabric.news.next.up = 1.into();
+            self.transport.fabric.news.next.allowed =
+                bit_cast::<16, 4>(self.cable.service.allowed.val().get_bits::<4>(0));
+            self.pages[only].up.next =
+                bits::<4>(0).replace_bit(0, self.cable.link_up.val() && !self.mac_down.val());
+            self.pages[only].link_counts.next = self.transport.fabric.counts.val();
+            self.pages[only].port_counts.next = self.no_counts.val();
+            self.pages[only].bus.next = self.transport.bus.val();
+            self.cable.bus.next = self.pages[only].port_bus[0].val();
+            self.pages[only].port_read_data[0].next = self.cable.read_data.val();
+            self.pages[only].port_busy[0].next = self.cable.busy.val();
+            self.transport.layer_read_data.next = self.pages[only].read_data.val();
+            self.transport.layer_busy.next = self.pages[only].busy.val();
         }
         for only in 0..self.s_axis_side.len() {
             FramesSink::<W, K>::link(

@@ -17,10 +17,11 @@ pub(crate) mod types;
 mod ue_core;
 
 pub use congestion::governor;
-pub use core::Core;
+pub use core::{Core, tdest_mask};
 pub use header::Identity;
 pub use links::Table;
 pub use patience::Patience;
+pub use rotation::Rotation;
 pub use sizes::Sizes;
 pub use transport::Transport;
 pub use tx::{Chains, Pool};

@@ -13,11 +13,21 @@ use super::tx::Transmitter;
 use super::types::*;
 use crate::build::{optional, several, user_ports};
 use crate::bus::{Axil, Bus, Value};
+use crate::fabric::FabricCounts;
 use crate::link::types::{ClientEnd, Credits, Flit};
 use crate::memory::axi::{Axi, AxiManager};
 use crate::memory::{CommandsIn, CompletionsOut, MemoryEngine};
 use crate::prelude::*;
 use crate::stream::{EventsOut, PacketsIn, PacketsOut, Received, Sent, Source};
+
+/// What joins the transport to a fabric's ports, beside the frames.
+#[derive(LogicInterface, Default)]
+pub struct FabricPort {
+    pub news: Signal<In, PortNews>,
+    /// The port of the frame to send.
+    pub bound_for: Signal<Out, Port>,
+    pub counts: Signal<Out, FabricCounts>,
+}
 
 /// The TTPoE engines and their registers, between user logic and a link layer or a bare MAC.
 ///
@@ -38,6 +48,7 @@ pub struct Transport<const W: usize, const K: usize> {
     /// The VCs that have nothing outstanding.
     pub idle: Signal<Out, VcSet>,
     pub layer: ClientEnd<W, K>,
+    pub fabric: Maybe<FabricPort>,
     /// For each VC, the credits that left its receive buffer in this cycle.
     pub returned: Vec<Signal<Out, Credits>>,
     /// No packet is about to be sent.
@@ -57,6 +68,10 @@ pub struct Transport<const W: usize, const K: usize> {
     control: Control,
     read_data: Signal<Local, Value>,
     stalled: Maybe<Signal<Local, VcSet>>,
+    /// Several ports each drop the frames for a MAC that is down, and keep count of them.
+    multiport: Const<Bit>,
+    no_news: Const<PortNews>,
+    _fabrics: usize,
     _user_vcs: Range<usize>,
     _request_vc: usize,
     _response_vc: usize,
@@ -82,6 +97,9 @@ impl<const W: usize, const K: usize> Transport<W, K> {
             memory: optional(config.memory_enabled, || MemoryEngine::new(config)),
             control: Control::new(config, &sizes),
             stalled: Maybe::new(config.memory_enabled),
+            fabric: Maybe::new(sizes.steered),
+            multiport: Const::new(config.is_multiport()),
+            _fabrics: sizes.steered.into(),
             _user_vcs: config.user_vcs(),
             _request_vc: config.memory_request_vc,
             _response_vc: config.memory_response_vc,
@@ -142,7 +160,8 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.lull.next = self.tx.lull.val();
         self.tx.tied.next = 0.into();
         self.tx.identity.next = self.identity.val();
-        self.tx.mac_down.next = self.layer.down.val();
+        self.tx.mac_down.next = self.layer.down.val() && !self.multiport.val();
+        self.tx.news.next = self.no_news.val();
         self.tx.placement.next = self.links.placement.val();
         self.tx.work.next = self.links.work.val();
         self.tx.payload.next = self.links.payload.val();
@@ -164,6 +183,16 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.control.rx_counts.next = self.rx.counts.val();
         self.control.link_counts.next = self.links.counts.val();
         self.control.tx_counts.next = self.tx.counts.val();
+
+        for _only in 0..self._fabrics {
+            self.rx.mac_port.next = self.fabric.news.val().origin;
+            self.tx.news.next = self.fabric.news.val();
+            self.links.steering.news.next = self.fabric.news.val();
+            self.links.steering.room.next = self.tx.room.val();
+            self.links.steering.own.next = self.identity.val().mac.get_bits::<2>(0);
+            self.fabric.bound_for.next = self.tx.bound_for.val();
+            self.fabric.counts.next = self.links.steering.counts.val();
+        }
 
         self.links.window.next = 0.into();
         self.tx.stamp.next = 0.into();

@@ -33,6 +33,8 @@ pub type Stamp = Bits<16>;
 pub type Rate = Bits<17>;
 /// One of a core's MAC ports.
 pub type Port = Bits<2>;
+/// A bit for each of those.
+pub type PortFlags = Bits<4>;
 /// A way through a fabric: the sender's port in bits 1:0, and above them its choice of next hops.
 pub type Path = Bits<6>;
 
@@ -407,4 +409,25 @@ pub struct Sighting {
     pub opened: Bit,
     /// Whether or not `valid`: some death is not over, and may be sighted again.
     pub dying: Bit,
+}
+
+/// What a fabric's ports tell the transport.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct PortNews {
+    /// The ports that frames get through.
+    pub up: PortFlags,
+    /// For each port, the VCs that have credit for a payload.
+    pub allowed: Bits<16>,
+    /// The ports that have passed a payload to their link layer, and those that have dropped one.
+    pub landed: PortFlags,
+    pub refused: PortFlags,
+    /// The port of the frame that is arriving.
+    pub origin: Port,
+}
+
+/// The ports that can take no further payload, and those that can take one at most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Room {
+    pub full: PortFlags,
+    pub nearly_full: PortFlags,
 }

@@ -1,7 +1,7 @@
-use super::gate::Ruling;
 use super::stock::Stock;
 use super::types::*;
 use crate::build::{Shift, constant};
+use crate::fabric::gate::Ruling;
 use crate::link::types::Cost;
 use crate::prelude::*;
 

@@ -1,14 +1,15 @@
 use ttpgen_spec::config::Config;
 use ttpgen_spec::fabric::PARTITIONS;
 
-use super::accounts::Accounts;
 use super::buffer::Buffer;
-use super::gate::Gate;
 use super::queues::Queues;
+use super::quotas::Quotas;
 use super::reader::Reader;
 use super::router::Router;
 use super::types::*;
 use crate::build::several;
+use crate::fabric::gate::Gate;
+use crate::fabric::till::Till;
 use crate::link::types::{Arrival, ChannelSet, Charge, Cost, Credits};
 use crate::prelude::*;
 
@@ -41,12 +42,15 @@ pub struct Input<const W: usize, const K: usize> {
     gate: Gate<W, K>,
     router: Router,
     buffer: Buffer<W>,
-    accounts: Accounts,
+    till: Till,
+    quotas: Quotas,
     queues: Queues,
     reader: Reader<W>,
     /// The frame last stored, and a bit for each cycle that it has waited for its hop.
     stored_kind: Reg<Class>,
+    stored_last_beat: Reg<BeatIndex>,
     routing: Reg<Bits<2>>,
+    nothing: Const<SwitchCounts>,
 }
 
 impl<const W: usize, const K: usize> Input<W, K> {
@@ -55,10 +59,11 @@ impl<const W: usize, const K: usize> Input<W, K> {
             returned: several(sizes.vcs, |_| Signal::default()),
             invitation: several(sizes.ports, |_| Signal::default()),
             offer: several(sizes.ports, |_| Signal::default()),
-            gate: Gate::new(config, sizes),
+            gate: Gate::new(config, sizes.max_frame),
             router: Router::new(sizes),
             buffer: Buffer::new(sizes),
-            accounts: Accounts::new(sizes),
+            till: Till::new(sizes.vcs),
+            quotas: Quotas::new(sizes),
             queues: Queues::new(sizes),
             reader: Reader::new(config, sizes),
             ..Self::default()
@@ -69,8 +74,10 @@ impl<const W: usize, const K: usize> Input<W, K> {
 impl<const W: usize, const K: usize> Logic for Input<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, stored_kind, routing);
-        clock!(self, clock, gate, router, buffer, accounts, queues, reader);
+        dff_setup!(self, clock, stored_kind, stored_last_beat, routing);
+        clock!(
+            self, clock, gate, router, buffer, till, quotas, queues, reader
+        );
         self.gate.arrival.next = self.arrival.val();
         self.router.rules.next = self.rules.val();
         self.router.reroute.next = self.reroute.val();
@@ -78,28 +85,35 @@ impl<const W: usize, const K: usize> Logic for Input<W, K> {
         self.router.partitions.next = self.partitions.val();
         self.router.destination.next = self.gate.destination.val();
         self.router.label.next = self.gate.label.val();
-        self.gate.routed.next = self.router.routed.val();
+        self.gate.routed.next = self.router.routed.val() && !self.gate.label.val().far;
         self.gate.permitted.next = self.router.permitted.val();
-        self.gate.roomy.next = self.accounts.roomy.val();
+        self.gate.roomy.next = self.quotas.roomy.val();
 
-        self.accounts.ruling.next = self.gate.ruling.val();
-        self.accounts.kind.next = self.gate.slice.val().kind;
-        self.accounts.cost.next = self.cost.val();
-        self.accounts.lossless.next = self.lossless.val();
-        self.accounts.stored.next = self.buffer.stored.val();
-        self.accounts.leaving.next = self.reader.leaving.val();
-        self.charge.next = self.accounts.charge.val();
+        self.till.ruling.next = self.gate.ruling.val();
+        self.till.kind.next = self.gate.slice.val().kind;
+        self.till.cost.next = self.cost.val();
+        self.till.lossless.next = self.lossless.val();
+        self.till.stored.next = self.buffer.stored.val();
+        self.till.read.next.valid = self.reader.leaving.val().valid;
+        self.till.read.next.vc = bit_cast::<5, 2>(self.reader.leaving.val().kind);
+        self.till.read.next.cost = self.reader.leaving_cost.val();
+        self.charge.next = self.till.charge.val();
         for vc in 0..self.returned.len() {
-            self.returned[vc].next = self.accounts.returned[vc].val();
+            self.returned[vc].next = self.till.returned[vc].val();
         }
 
         self.buffer.now.next = self.rules.val().now;
         self.buffer.slice.next = self.gate.slice.val();
         self.buffer.ruling.next = self.gate.ruling.val();
-        self.buffer.cost.next = self.accounts.charged.val();
+        self.buffer.cost.next = self.till.charged.val();
         if self.gate.ruling.val().admitted {
             self.stored_kind.d.next = self.gate.slice.val().kind;
+            self.stored_last_beat.d.next = self.gate.ruling.val().last_beat;
         }
+        self.quotas.entering.next.valid = self.buffer.stored.val();
+        self.quotas.entering.next.kind = self.stored_kind.q.val();
+        self.quotas.entering.next.last_beat = self.stored_last_beat.q.val();
+        self.quotas.leaving.next = self.reader.leaving.val();
         self.routing.d.next = (self.routing.q.val() << 1).replace_bit(0, self.buffer.stored.val());
         self.queues.push.next = self.routing.q.val().get_bit(1);
         self.queues.pushed.next.port = self.router.hop.val();
@@ -133,7 +147,12 @@ impl<const W: usize, const K: usize> Logic for Input<W, K> {
             self.offer[port].next.dropped = self.reader.dropped.val();
         }
 
-        self.entry_counts.next = self.gate.counts.val();
+        self.entry_counts.next = self.nothing.val();
+        self.entry_counts.next.switch_rx_bad = self.gate.refusal.val().bad;
+        self.entry_counts.next.switch_rx_foreign = self.gate.refusal.val().foreign;
+        self.entry_counts.next.switch_rx_unroutable = self.gate.refusal.val().unroutable;
+        self.entry_counts.next.switch_rx_forbidden = self.gate.refusal.val().forbidden;
+        self.entry_counts.next.switch_rx_overflow = self.gate.refusal.val().overflow;
         self.entry_counts.next.switch_rx_frames = self.buffer.stored.val();
         self.exit_counts.next = self.reader.counts.val();
         self.exit_counts.next.switch_rx_overflow = self.buffer.spilled.val();

@@ -1,14 +1,13 @@
 //! `ttp_switch`. `docs/switch.md` describes it.
 
-mod accounts;
 mod arbiter;
 mod buffer;
-mod gate;
 mod input;
 mod notifier;
 mod output;
 mod port;
 mod queues;
+mod quotas;
 mod reader;
 mod router;
 mod steward;

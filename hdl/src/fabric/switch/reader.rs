@@ -5,6 +5,7 @@ use ttpgen_spec::header::STEERING;
 use super::types::*;
 use crate::build::{constant, several};
 use crate::fabric::successor::Successor;
+use crate::link::types::Cost;
 use crate::prelude::*;
 
 /// A beat that is being read.
@@ -41,6 +42,7 @@ pub struct Reader<const W: usize> {
     pub free: Signal<Out, Bit>,
     pub freed_cell: Signal<Out, Cell>,
     pub leaving: Signal<Out, Movement>,
+    pub leaving_cost: Signal<Out, Cost>,
     pub busy: Signal<Out, Bit>,
     /// A bit for the output that it is busy with.
     pub serving: Signal<Out, PortSet>,
@@ -200,7 +202,7 @@ impl<const W: usize> Logic for Reader<W> {
         self.leaving.next.valid = self.fetched.q.val().last;
         self.leaving.next.kind = self.berth.q.val().kind;
         self.leaving.next.last_beat = self.frame.q.val().last_beat;
-        self.leaving.next.cost = self.frame.q.val().cost;
+        self.leaving_cost.next = self.frame.q.val().cost;
 
         comment!("Show.");
         self.shown.d.next.data = self.read_data.val();

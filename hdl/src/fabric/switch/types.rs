@@ -12,8 +12,6 @@ use crate::stream::{Address, LaneIndex};
 
 /// A piece of an input's buffer.
 pub type Cell = Address;
-/// The number of a beat in its frame.
-pub type BeatIndex = Bits<8>;
 /// Microseconds since reset. It wraps after four times the longest wait.
 pub type Time = Bits<16>;
 
@@ -73,7 +71,6 @@ pub struct Movement {
     pub valid: Bit,
     pub kind: Class,
     pub last_beat: BeatIndex,
-    pub cost: Cost,
 }
 
 /// An output's request for an input's oldest frame of a class.

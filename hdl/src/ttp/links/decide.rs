@@ -33,6 +33,9 @@ pub struct Decide {
     pub new_outbound: Signal<Out, Outbound>,
     pub new_timer: Signal<Out, Timer>,
     pub new_work: Signal<Out, Work>,
+    /// The visit is a timeout, or sends a probe.
+    pub retries: Signal<Out, Bit>,
+    pub probes: Signal<Out, Bit>,
     pub trigger: Signal<Out, TriggerFlags>,
     pub action: Signal<Out, ActionFlags>,
     pub send: Signal<Out, OpcodeFlags>,
@@ -86,6 +89,9 @@ impl Logic for Decide {
         self.classify.timer.next = self.timer.val();
         self.rules.state.next = self.session.val().state;
         self.rules.trigger.next = self.classify.trigger.val();
+
+        self.retries.next = self.rules.action.val().retry;
+        self.probes.next = self.classify.trigger.val().probe;
 
         self.sessions.request.next = self.request.val();
         self.sessions.frame.next = self.frame.val();

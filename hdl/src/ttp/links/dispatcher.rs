@@ -22,12 +22,18 @@ pub struct Dispatcher {
     /// The VCs whose new piece may take a credit, and the one that does.
     pub may_skip: Signal<In, VcSet>,
     pub skips: Signal<Out, VcSet>,
+    /// The scan is to visit this entry out of turn, and before all but frames and commands.
+    pub hurry: Signal<In, Bit>,
+    pub hurried_slot: Signal<In, Slot>,
     pub source: Source<Request>,
     scan_slot: Reg<Slot>,
     /// Cycles since the scan's last visit, up to 15.
     scan_age: Reg<Bits<4>>,
     scan_due: Reg<Bit>,
     scan_overdue: Reg<Bit>,
+    hurrying: Reg<Bit>,
+    urgent_slot: Reg<Slot>,
+    steered: Const<Bit>,
     moves: Signal<Local, Bit>,
     scans: Signal<Local, Bit>,
     blank: Const<Request>,
@@ -37,6 +43,8 @@ impl Dispatcher {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
             scan_slot: Reg::default().narrow(sizes.slot_bits()),
+            urgent_slot: Reg::no_reset().narrow(sizes.slot_bits()),
+            steered: Const::new(sizes.steered),
             ..Self::default()
         }
     }
@@ -46,6 +54,7 @@ impl Logic for Dispatcher {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, scan_slot, scan_age, scan_due, scan_overdue);
+        dff_setup!(self, clock, hurrying, urgent_slot);
         self.moves.next = self.source.ready.val() && self.open.val();
         self.source.data.next = self.blank.val();
 
@@ -84,6 +93,10 @@ impl Logic for Dispatcher {
             self.source.data.next.keyed = self.commands.data.val().cause != Cause::Peek;
             self.source.data.next.slot = self.commands.data.val().slot;
             self.commands.ready.next = self.moves.val();
+        } else if self.steered.val() && self.hurrying.q.val() {
+            self.source.data.next.cause = Cause::Scan;
+            self.source.data.next.slot = self.urgent_slot.q.val();
+            self.hurrying.d.next = !self.moves.val();
         } else if self.surveys.valid.val() && !self.scan_overdue.q.val() {
             self.source.data.next.cause = Cause::Scan;
             self.source.data.next.slot = self.surveys.data.val().slot;
@@ -112,6 +125,10 @@ impl Logic for Dispatcher {
             self.scans.next = self.moves.val() && self.scan_due.q.val();
         }
 
+        if self.hurry.val() {
+            self.hurrying.d.next = true;
+            self.urgent_slot.d.next = self.hurried_slot.val();
+        }
         if !self.scan_overdue.q.val() {
             self.scan_age.d.next = self.scan_age.q.val() + 1;
         }

@@ -10,11 +10,13 @@ mod directory;
 mod dispatcher;
 mod entry;
 mod evictor;
+mod helm;
 mod inform;
 mod observe;
 mod pacer;
 mod reply;
 mod rules;
+mod scales;
 mod scheduler;
 mod table;
 mod update;
@@ -24,6 +26,7 @@ use appraise::Appraise;
 use directory::Directory;
 use dispatcher::Dispatcher;
 use evictor::Evictor;
+use helm::HelmPort;
 use inform::Inform;
 use observe::Observe;
 use reply::Reply;
@@ -93,6 +96,7 @@ pub struct Links {
     pub feedback: Signal<Out, Feedback>,
 
     pub memory: Maybe<VigilPort>,
+    pub steering: Maybe<HelmPort>,
 
     pub commands: Sink<Command>,
     pub view: Signal<Out, EntryView>,
@@ -108,6 +112,7 @@ pub struct Links {
     observe: Observe,
     inform: Inform,
     vigil: Vec<Vigil>,
+    _helms: usize,
 }
 
 impl Links {
@@ -121,6 +126,8 @@ impl Links {
             appraise: Appraise::new(sizes),
             reply: Reply::new(sizes),
             memory: Maybe::new(sizes.watched),
+            steering: Maybe::new(sizes.steered),
+            _helms: sizes.steered.into(),
             vigil: optional(sizes.watched, || Vigil::new(config)),
             ..Self::default()
         }
@@ -247,6 +254,16 @@ impl Logic for Links {
         self.observe.timer.next = self.entries.timer.val();
         self.view.next = self.observe.view.val();
         self.counts.next = self.observe.counts.val();
+
+        self.reply.path.next = 0.into();
+        self.dispatcher.hurry.next = false;
+        self.dispatcher.hurried_slot.next = self.entries.request.val().slot;
+        for _only in 0..self._helms {
+            HelmPort::link(&mut self.steering, &mut self.entries.steering);
+            self.reply.path.next = self.entries.steering.path.val();
+            self.dispatcher.hurry.next =
+                self.entries.steering.hurry.val() && self.entries.request.val().found;
+        }
 
         self.entries.watch.next.probed = false;
         self.entries.watch.next.kept = false;

@@ -28,6 +28,7 @@ pub struct Reply {
     pub session: Signal<In, Session>,
     pub inbound: Signal<In, Inbound>,
     pub outbound: Signal<In, Outbound>,
+    pub path: Signal<In, Path>,
     pub payload: Signal<Out, Outgoing>,
     pub control: Signal<Out, Outgoing>,
     pub control_valid: Signal<Out, Bit>,
@@ -59,6 +60,7 @@ impl Logic for Reply {
         self.plain.next = self.blank.val();
         self.plain.next.node = self.session.val().node;
         self.plain.next.vc = self.session.val().vc;
+        self.plain.next.path = self.path.val();
         self.plain.next.marked = self.session.val().extended;
         self.plain.next.sender_life = self.session.val().life;
         self.plain.next.receiver_life = self.session.val().peer_life;

@@ -3,6 +3,7 @@ use super::compare::Compare;
 use super::cursor::Cursor;
 use super::decide::Decide;
 use super::entry::*;
+use super::helm::{Helm, HelmPort};
 use super::pacer::Pacer;
 use super::rules::{ActionFlags, OpcodeFlags, TriggerFlags};
 use crate::build::optional;
@@ -34,6 +35,7 @@ pub struct Table {
     pub watch: Signal<In, Watch>,
     pub allowed: Signal<In, VcSet>,
     pub at_rest: Signal<In, VcSet>,
+    pub steering: Maybe<HelmPort>,
     pub requests: Sink<Request>,
     /// As `Directory` gives it.
     pub found_slot: Signal<In, Slot>,
@@ -58,6 +60,7 @@ pub struct Table {
     timers: Column<Timer>,
     cursor: Cursor,
     pacer: Vec<Pacer>,
+    helm: Vec<Helm>,
     compare: Compare,
     decide: Decide,
     access: Signal<Local, Access>,
@@ -84,6 +87,8 @@ impl Table {
             timers: Column::new(sizes),
             cursor: Cursor::new(sizes),
             pacer: optional(sizes.paced, || Pacer::new(sizes)),
+            steering: Maybe::new(sizes.steered),
+            helm: optional(sizes.steered, || Helm::new(sizes)),
             compare: Compare::new(sizes),
             decide: Decide::new(sizes),
             comparing: sizes.stage(),
@@ -216,6 +221,34 @@ impl Logic for Table {
             self.pacer[only].request.next = self.updating.q.val();
             self.pacer[only].sends.next = self.decide.new_work.val().send;
             self.pacer[only].piece.next = self.cursor.piece.val();
+        }
+
+        for only in 0..self.helm.len() {
+            clock!(self, clock, helm[only]);
+            HelmPort::link(&mut self.steering, &mut self.helm[only].port);
+            self.helm[only].access.next = self.access.val();
+            self.helm[only].now.next = self.now.val();
+            self.helm[only].comparing.next = self.comparing.q.val();
+            self.helm[only].compared_session.next = self.sessions.fetched.val();
+            self.helm[only].compared_outbound.next = self.outbounds.fetched.val();
+            self.compare.allowed.next = self.helm[only].allowed.val();
+            if self.helm[only].delayed.val() {
+                self.compare.paused.next = true;
+                self.compare.unsettled.next = true;
+            }
+            comment!(
+                "A stranded link does at once what its timeout would, or else repeats its ACK."
+            );
+            if self.helm[only].rescues.val() {
+                self.facts.d.next.expired = self.compare.facts.val().waiting;
+                self.facts.d.next.ack_due =
+                    !self.compare.facts.val().waiting && self.sessions.fetched.val().extended;
+            }
+            self.helm[only].request.next = self.updating.q.val();
+            self.helm[only].frame.next = self.updating_frame.q.val();
+            self.helm[only].total.next = self.decide.new_outbound.val().total;
+            self.helm[only].retries.next = self.decide.retries.val();
+            self.helm[only].probes.next = self.decide.probes.val();
         }
 
         self.request.next = self.done.q.val();

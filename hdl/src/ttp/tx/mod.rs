@@ -49,6 +49,10 @@ pub struct Transmitter<const W: usize, const K: usize> {
     /// For each port, as in `Append`.
     pub tied: Signal<In, VcSet>,
     pub flits: Source<Flit<W, K>>,
+    /// The port that they are for.
+    pub bound_for: Signal<Out, Port>,
+    pub news: Signal<In, PortNews>,
+    pub room: Signal<Out, Room>,
     /// No packet is about to be sent.
     pub lull: Signal<Out, Bit>,
     /// The VCs that have nothing outstanding.
@@ -166,6 +170,8 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         self.runway.policy.next = self.policy.val();
         self.runway.free.next = self.chains.free.val();
         self.runway.freed_cell.next = self.chains.freed_cell.val();
+        self.runway.news.next = self.news.val();
+        self.room.next = self.runway.room.val();
         self.payload_left.next = self.runway.left.val();
         self.outranked.next = self.runway.outranked.val();
 
@@ -192,6 +198,7 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         self.framer.read_data.next = self.replay_buffer.read_data.val();
 
         Source::<Flit<W, K>>::link(&mut self.flits, &mut self.framer.flits);
+        self.bound_for.next = self.framer.port.val();
 
         self.recent_writes.d.next = (self.recent_writes.q.val() << 1) + self.ingress.write.val();
         self.quiet.d.next = !self.recent_writes.q.val().any();

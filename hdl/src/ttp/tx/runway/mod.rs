@@ -1,12 +1,14 @@
 //! Between the link table and the framer.
 
+mod apron;
 mod share;
 mod strip;
 
+use apron::Apron;
 use share::Share;
 use strip::Strip;
 
-use crate::build::{constant, several};
+use crate::build::{constant, optional, several};
 use crate::prelude::*;
 use crate::stream::{Address, Source};
 use crate::ttp::sizes::Sizes;
@@ -34,6 +36,10 @@ pub struct Runway {
     pub left: Signal<Out, VcSet>,
     /// The VCs that wait for one of a higher priority, or did when the framer last took a frame.
     pub outranked: Signal<Out, VcSet>,
+    pub news: Signal<In, PortNews>,
+    /// With one port, the runway's own places are the limit, and there is always room.
+    pub room: Signal<Out, Room>,
+    apron: Vec<Apron>,
     headers: AsyncRam<Outgoing>,
     pieces: AsyncRam<Piece>,
     strip: Vec<Strip>,
@@ -61,6 +67,7 @@ impl Runway {
         let never_set = [("opcode", 0), ("congested", 0), ("stamp", 0), ("thrice", 0)];
         let (widths, places) = (sizes.widths().with(never_set), Strip::places(sizes));
         Self {
+            apron: optional(sizes.ports > 1, || Apron::new(sizes, sizes.vcs + 2)),
             headers: AsyncRam::new(sizes.vcs * places).fit(&widths),
             pieces: AsyncRam::new(sizes.vcs * places).fit(&widths),
             strip: several(sizes.vcs, |_| Strip::new(sizes)),
@@ -91,6 +98,7 @@ impl Logic for Runway {
             self.strip[vc].push.next = self.work.val().send && self.work.val().vc.index() == vc;
             self.strip[vc].slot.next = self.work.val().slot;
             self.strip[vc].new_cell.next = self.new_piece.val().cell;
+            self.strip[vc].new_port.next = self.header.val().path.get_bits::<2>(0);
             self.strip[vc].rewound.next = self.work.val().rewound;
             self.strip[vc].free.next = self.free.val();
             self.strip[vc].freed_cell.next = self.freed_cell.val();
@@ -146,6 +154,23 @@ impl Logic for Runway {
         self.source.data.next = self.headers.read_data.val();
         self.source.data.next.opcode = Opcode::Payload;
         self.piece.next = self.pieces.read_data.val();
+
+        self.room.next.full = 0.into();
+        self.room.next.nearly_full = 0.into();
+        for only in 0..self.apron.len() {
+            clock!(self, clock, apron[only]);
+            self.apron[only].sent.next = 0.into();
+            if self.work.val().send {
+                self.apron[only].sent.next =
+                    bits::<4>(1) << self.header.val().path.get_bits::<2>(0);
+            }
+            self.apron[only].gone[0].next = self.news.val().landed;
+            self.apron[only].gone[1].next = self.news.val().refused;
+            for vc in 0..self.strip.len() {
+                self.apron[only].gone[2 + vc].next = self.strip[vc].dropped.val();
+            }
+            self.room.next = self.apron[only].room.val();
+        }
 
         self.last_byte.d.next = self.piece.val().last_byte;
         self.charged.d.next = 0.into();

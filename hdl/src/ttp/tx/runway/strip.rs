@@ -8,6 +8,7 @@ use crate::ttp::types::*;
 struct Stub {
     slot: Slot,
     cell: Cell,
+    port: Port,
 }
 
 /// Keeps the order of one VC's payloads on the runway, and drops those that are overtaken by events:
@@ -22,6 +23,7 @@ pub struct Strip {
     /// The link that `push` and `rewound` are about.
     pub slot: Signal<In, Slot>,
     pub new_cell: Signal<In, Cell>,
+    pub new_port: Signal<In, Port>,
     pub free: Signal<In, Bit>,
     pub freed_cell: Signal<In, Cell>,
     /// The places of the oldest payload, and of the next to come.
@@ -32,6 +34,8 @@ pub struct Strip {
     pub take: Signal<In, Bit>,
     /// A payload left in the last cycle, sent or not.
     pub left: Signal<Out, Bit>,
+    /// A bit for the port of the payload that is dropped in this cycle, if one is.
+    pub dropped: Signal<Out, PortFlags>,
     stub: Vec<Reg<Stub>>,
     live: Vec<Reg<Bit>>,
     oldest: Reg<Address>,
@@ -81,6 +85,7 @@ impl Logic for Strip {
             self.newest.d.next = self.newest.q.val() + 1;
         }
 
+        self.dropped.next = 0.into();
         self.first_lives.next = false;
         self.second_lives.next = false;
         for place in 0..self.stub.len() {
@@ -91,11 +96,15 @@ impl Logic for Strip {
             if self.push.val() && self.newest.q.val().index() == place {
                 self.stub[place].d.next.slot = self.slot.val();
                 self.stub[place].d.next.cell = self.new_cell.val();
+                self.stub[place].d.next.port = self.new_port.val();
                 self.lives.next = true;
             }
             self.live[place].d.next = self.lives.val();
             if self.oldest.q.val().index() == place {
                 self.first_lives.next = self.lives.val();
+                if !self.waiting.val() && self.oldest.q.val() != self.newest.q.val() {
+                    self.dropped.next = bits::<4>(1) << self.stub[place].q.val().port;
+                }
                 self.live[place].d.next = self.lives.val() && !self.take.val();
             }
             if self.oldest.q.val() == self.before[place].val() {

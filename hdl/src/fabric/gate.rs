@@ -2,9 +2,9 @@ use ttpgen_spec::config::Config;
 use ttpgen_spec::fabric::NODE_BITS;
 use ttpgen_spec::link::SHORTEST_FRAME_BYTES;
 
+use super::label::{Label, Labeller};
 use super::types::*;
 use crate::build::{Shift, constant};
-use crate::fabric::label::{Label, Labeller};
 use crate::link::types::Arrival;
 use crate::prelude::*;
 use crate::stream::{ImageCatcher, KeepTop};
@@ -20,14 +20,24 @@ pub struct Ruling {
     pub markable: Bit,
 }
 
+/// Why a frame is not admitted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Refusal {
+    pub bad: Bit,
+    pub foreign: Bit,
+    pub unroutable: Bit,
+    pub forbidden: Bit,
+    pub overflow: Bit,
+}
+
 /// Reads each frame's label, and rules on the frame as it ends.
 ///
-/// Latency 2. Each frame that is refused adds to one counter. Reset forgets the frame under way.
+/// Latency 2. A frame that is refused has one reason. Reset forgets the frame under way.
 #[derive(Module, Default)]
 pub struct Gate<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     pub arrival: Signal<In, Arrival<W, K>>,
-    /// As `Router` wants and gives them.
+    /// As the switch's `Router` wants and gives them.
     pub destination: Signal<Out, Bits<NODE_BITS>>,
     pub label: Signal<Out, Label>,
     pub routed: Signal<In, Bit>,
@@ -36,7 +46,7 @@ pub struct Gate<const W: usize, const K: usize> {
     pub roomy: Signal<In, ClassSet>,
     pub slice: Signal<Out, Slice<W>>,
     pub ruling: Signal<Out, Ruling>,
-    pub counts: Signal<Out, SwitchCounts>,
+    pub refusal: Signal<Out, Refusal>,
     catcher: ImageCatcher<W, K>,
     labeller: Labeller,
     keep: KeepTop<K>,
@@ -44,29 +54,29 @@ pub struct Gate<const W: usize, const K: usize> {
     arrived: Reg<Slice<W>>,
     arrived_beat: Reg<BeatIndex>,
     arriving: Reg<Bit>,
-    /// A frame for the switch ends in `arrived`, and how.
+    /// A frame that is not hidden ends in `arrived`, and how.
     ending: Reg<Bit>,
     bad: Reg<Bit>,
     poisoned: Reg<Bit>,
     ruled_slice: Reg<Slice<W>>,
     ruled: Reg<Ruling>,
-    refusal: Reg<SwitchCounts>,
+    refused: Reg<Refusal>,
     last_byte: Signal<Local, Bits<12>>,
     beat_shift: Const<Shift>,
     max_frame: Const<Bits<12>>,
-    nothing: Const<SwitchCounts>,
+    nothing: Const<Refusal>,
 }
 
 impl<const W: usize, const K: usize> Gate<W, K> {
-    pub fn new(config: &Config, sizes: &Sizes) -> Self {
+    pub fn new(config: &Config, max_frame: usize) -> Self {
         Self {
             catcher: ImageCatcher::new(),
             labeller: Labeller::new(config),
             labelled: Reg::no_reset(),
-            arrived: Reg::no_reset().fit(&sizes.widths().with([("kind", 0)])),
-            ruled_slice: Reg::no_reset().fit(&sizes.widths()),
+            arrived: Reg::no_reset().fit(&Widths::from([("top", clog2(K)), ("kind", 0)])),
+            ruled_slice: Reg::no_reset().fit(&Widths::from([("top", clog2(K))])),
             beat_shift: constant(clog2(K)),
-            max_frame: constant(sizes.max_frame),
+            max_frame: constant(max_frame),
             ..Self::default()
         }
     }
@@ -92,7 +102,7 @@ impl<const W: usize, const K: usize> Logic for Gate<W, K> {
             poisoned,
             ruled_slice,
             ruled,
-            refusal
+            refused
         );
         self.catcher.valid.next = self.arrival.val().valid;
         self.catcher.data.next = self.arrival.val().data;
@@ -129,27 +139,27 @@ impl<const W: usize, const K: usize> Logic for Gate<W, K> {
             && self.label.val().ours
             && self.label.val().kind.index() != CONTROL;
         self.ruled.d.next.admitted = false;
-        self.refusal.d.next = self.nothing.val();
+        self.refused.d.next = self.nothing.val();
         if self.ending.q.val() {
             if self.bad.q.val() || self.poisoned.q.val() {
-                self.refusal.d.next.switch_rx_bad = true;
+                self.refused.d.next.bad = true;
             } else if self.last_byte.val() < (SHORTEST_FRAME_BYTES - 1) as u64
                 || self.last_byte.val() >= self.max_frame.val()
                 || !self.label.val().ours
             {
-                self.refusal.d.next.switch_rx_foreign = true;
-            } else if self.label.val().far || !self.routed.val() {
-                self.refusal.d.next.switch_rx_unroutable = true;
+                self.refused.d.next.foreign = true;
+            } else if !self.routed.val() {
+                self.refused.d.next.unroutable = true;
             } else if !self.permitted.val() {
-                self.refusal.d.next.switch_rx_forbidden = true;
+                self.refused.d.next.forbidden = true;
             } else if !self.roomy.val().get_bit(self.label.val().kind.index()) {
-                self.refusal.d.next.switch_rx_overflow = true;
+                self.refused.d.next.overflow = true;
             } else {
                 self.ruled.d.next.admitted = true;
             }
         }
         self.slice.next = self.ruled_slice.q.val();
         self.ruling.next = self.ruled.q.val();
-        self.counts.next = self.refusal.q.val();
+        self.refusal.next = self.refused.q.val();
     }
 }
