@@ -45,6 +45,10 @@ impl ByHand {
         Ok(all)
     }
 
+    pub fn len(&self) -> usize {
+        self.hops.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.hops.is_empty()
     }

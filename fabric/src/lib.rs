@@ -15,7 +15,9 @@ mod by_hand;
 mod deadlock;
 mod draw;
 mod file;
+mod listings;
 mod partitions;
+mod report;
 mod routing;
 mod shape;
 mod survey;
@@ -25,7 +27,10 @@ use std::path::Path;
 
 use ttpgen_spec::config::{ConfigError, Sheet};
 
+#[doc(hidden)]
+pub use draw::DRAWING_START;
 use partitions::Partitions;
+pub use report::Report;
 use routing::Routing;
 use shape::Shape;
 use survey::Survey;
@@ -40,6 +45,7 @@ pub struct Fabric {
     shape: Shape,
     planes: usize,
     routing: Routing,
+    routes_by_hand: usize,
     switches: Vec<Switch>,
     partitions: Partitions,
     survey: Survey,

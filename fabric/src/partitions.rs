@@ -66,6 +66,20 @@ impl Partitions {
         a != b && a < nodes && b < nodes && self.masks[a] & self.masks[b] != 0
     }
 
+    /// Each partition's name, and its nodes as numbers and ranges.
+    pub fn lists(&self) -> impl Iterator<Item = (&str, String)> {
+        let range = |run: &[usize]| match run {
+            [first, .., last] => format!("{first}-{last}"),
+            _ => run[0].to_string(),
+        };
+        self.names.iter().enumerate().map(move |(bit, name)| {
+            let is_in = |&node: &usize| self.masks[node] >> bit & 1 == 1;
+            let nodes: Vec<_> = (0..self.masks.len()).filter(is_in).collect();
+            let runs: Vec<_> = nodes.chunk_by(|a, b| a + 1 == *b).map(range).collect();
+            (name.as_str(), runs.join(", "))
+        })
+    }
+
     /// Frames are checked where they enter, so a port between switches lets all pass.
     pub fn apply(&self, switch: &mut Switch) {
         let mask = |attachment: &Attachment| match *attachment {

@@ -35,7 +35,7 @@ impl Routing {
     /// Gives every switch its next hops to every node.
     pub fn fill(self, shape: Shape, switches: &mut [Switch], nodes: usize) {
         let graph: Vec<Vec<_>> = switches.iter().map(|s| s.neighbours().collect()).collect();
-        let ranks = ranks(&graph);
+        let ranks = ranks(&graph, shape);
         for switch in switches.iter_mut() {
             switch.next_hops = vec![0; nodes];
         }
@@ -118,10 +118,17 @@ struct Ranks {
     of: Vec<usize>,
 }
 
-fn ranks(graph: &Graph) -> Ranks {
+fn ranks(graph: &Graph, shape: Shape) -> Ranks {
     let depths = distances(graph, 0, |_, _| true);
     let mut order: Vec<_> = (0..graph.len()).collect();
-    order.sort_by_key(|&switch| depths[switch]);
+    order.sort_by_key(|&switch| match shape {
+        // Group by group, which leaves far more direct routes open than an order by depth does.
+        Shape::Dragonfly { size, .. } => {
+            let groups = graph[switch].iter().map(|&(_, to)| to / size);
+            (switch / size, groups.min().unwrap_or(0))
+        }
+        _ => (depths[switch], 0),
+    });
     let mut of = vec![0; graph.len()];
     for (rank, &switch) in order.iter().enumerate() {
         of[switch] = rank;

@@ -5,6 +5,7 @@ mod boards;
 mod build;
 mod check;
 mod doctor;
+mod fabric;
 mod generate;
 mod host;
 mod init;
@@ -23,6 +24,8 @@ pub enum Command {
     Init(init::Args),
     /// Check a configuration, and explain the goodput, reach and RAM that it gives
     Check(check::Args),
+    /// Check a topology of switches, and write its wiring, its routing tables and a drawing
+    Fabric(fabric::Args),
     /// Measure the area and clock of a core on an ECP5, with Yosys and nextpnr
     Synth(synth::Args),
     /// List the boards that a bitstream can be built for
@@ -49,6 +52,7 @@ impl Command {
             Self::Generate(args) => args.run(),
             Self::Init(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::Fabric(args) => args.run(),
             Self::Synth(args) => args.run(),
             Self::Boards(args) => args.run(),
             Self::Build(args) => args.run(),

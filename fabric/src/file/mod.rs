@@ -59,6 +59,7 @@ pub(crate) fn build(mut sheet: Sheet, name: &str) -> Result<Fabric, ConfigError>
         shape,
         planes,
         routing,
+        routes_by_hand: by_hand.len(),
         switches,
         partitions,
         survey,

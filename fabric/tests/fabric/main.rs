@@ -1,5 +1,7 @@
 //! The crate through its public interface.
 
+mod drawing;
+mod files;
 mod routes;
 mod walk;
 

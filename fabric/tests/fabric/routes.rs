@@ -94,6 +94,7 @@ fn every_pair_arrives_without_a_loop_or_a_cycle_at_the_load_calculated() {
             let fabric = fabric(&format!("{keys}; routing = '{routing}'"));
             let (walk, nodes) = (check(&fabric), fabric.nodes());
             assert_eq!(walk.arrivals.len(), nodes * (nodes - 1));
+            assert_eq!(walk.lost_notices, 0);
             for switch in 0..fabric.switches().len() {
                 for port in 0..fabric.switch_ports() {
                     let frames = walk.frames.get(&(switch, port)).unwrap_or(&0.0);
@@ -344,7 +345,7 @@ fn tables_for_1024_nodes_are_made_and_checked_in_under_10_seconds() {
         assert_eq!(fabric.nodes(), 1024);
         let sample = (0..1024).map(|node| ((node * 389 + 511) % 1024, node));
         let walk = walk(&program(&fabric), sample);
-        assert_eq!(walk.arrivals.len(), 1024);
+        assert_eq!((walk.arrivals.len(), walk.lost_notices), (1024, 0));
         assert!(walk.longest <= fabric.longest_route() && !walk.can_deadlock());
     }
 }

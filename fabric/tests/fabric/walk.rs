@@ -92,6 +92,8 @@ pub struct Walk {
     /// Frames that each output carries if each pair sends one, split evenly at every switch.
     pub frames: BTreeMap<Output, f64>,
     pub waits: BTreeSet<(Output, Output)>,
+    /// Hops whose notice would have to leave the switch by the port that it came in on.
+    pub lost_notices: usize,
 }
 
 /// Fails on a frame that is misdelivered, is dropped after its first switch, or goes round.
@@ -117,6 +119,8 @@ pub fn walk(models: &[Model], pairs: impl Iterator<Item = (u32, u32)>) -> Walk {
                         walk.waits.insert(((index, port), (switch, way)));
                     }
                     if let Attachment::Switch { index, port } = models[switch].ports[way] {
+                        walk.lost_notices +=
+                            usize::from(models[switch].ways(way, source).is_empty());
                         *front.entry((index, port)).or_default() += share;
                     } else {
                         assert_eq!(
