@@ -267,6 +267,23 @@ fn any_one_route_by_hand_is_taken_or_refused_as_the_walk_says() {
 }
 
 #[test]
+fn a_cycle_is_found_through_any_of_several_next_hops() {
+    // The sink's port is the lowest of the two in one case, and the highest in the other.
+    for [a, b, c, sink] in [[1, 2, 3, 0], [0, 1, 2, 3]] {
+        let route = |switch, node, via: &str| {
+            format!("; [[route]]; switch = 's{switch}'; nodes = {node}; via = '{via}'")
+        };
+        let keys = "topology = 'full-mesh'; switches = 4; nodes_per_switch = 1".to_owned()
+            + &route(b, a, &format!("s{c}"))
+            + &route(c, b, &format!("s{a}"))
+            + &route(a, sink, &format!("s{sink}, s{b}"));
+        check(&fabric(&keys));
+        let error = refusal(&(keys + &route(b, sink, &format!("s{sink}, s{c}"))));
+        assert!(error.contains("each of these 3 channels"), "{error}");
+    }
+}
+
+#[test]
 fn a_neighbours_name_stands_for_all_cables_to_it() {
     let route = "[[route]]; switch = 'leaf0'; nodes = '2-3'; via = ['spine1', 2]";
     let fabric = fabric(&format!("{LEAF_SPINE}; cables = 2; {route}"));
@@ -335,6 +352,7 @@ fn the_switches_own_choice_uses_every_cable_of_three_tiers() {
 fn tables_for_1024_nodes_are_made_and_checked_in_under_10_seconds() {
     for keys in [
         "'torus'; columns = 32; rows = 32; nodes_per_switch = 1",
+        "'torus'; columns = 32; rows = 32; nodes_per_switch = 1; cables = 3",
         "'dragonfly'; groups = 32; switches_per_group = 8; nodes_per_switch = 4",
         "'leaf-spine'; pods = 16; leaves = 8; spines = 8; cores_per_spine = 8; nodes_per_switch = 8",
     ] {
