@@ -33,7 +33,7 @@ struct Wrapper<'a> {
 struct SynthScript<'a> {
     design: &'a Design,
     top: &'a str,
-    /// A core with the memory engine is crowded, and has met its clock only without wide LUTs.
+    /// A design with the memory engine or several MACs is crowded, and routes better without wide LUTs.
     narrow_luts: bool,
 }
 
@@ -73,7 +73,9 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
     let script = SynthScript {
         design,
         top,
-        narrow_luts: ports.iter().any(|port| port.name.starts_with("m_axi_mem_")),
+        narrow_luts: ports
+            .iter()
+            .any(|port| ["m_axi_mem_rvalid", "mac_down1"].contains(&port.name.as_str())),
     };
     let mut files: Files = (design.modules.iter())
         .map(|module| (format!("{}.v", module.name), module.text.clone()))
