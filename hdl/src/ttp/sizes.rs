@@ -1,7 +1,7 @@
 //! The numbers that blocks take from the configuration.
 
 use ttpgen_spec::config::{Config, Window};
-use ttpgen_spec::header::{FRAMING_BYTES, HEADER_BYTES, MIN_FRAME_BYTES};
+use ttpgen_spec::header::{EMPTY_LENGTH, FRAMING_BYTES, MIN_FRAME_BYTES};
 use ttpgen_spec::network::vlan;
 use ttpgen_spec::registers::TICK_CYCLES;
 
@@ -29,6 +29,9 @@ pub struct Sizes {
     /// Words in the longest piece.
     pub piece_words: usize,
     pub receive_bytes: usize,
+    /// Frames have the compact header.
+    pub compact: bool,
+    pub header_bytes: usize,
     /// What a payload takes of the wire besides itself, in bytes.
     pub wire_overhead: usize,
     /// Payloads cost credits.
@@ -70,7 +73,9 @@ impl Sizes {
             cell_words: config.max_payload.next_power_of_two() / beat_bytes,
             piece_words: config.max_payload / beat_bytes,
             receive_bytes: config.receive_bytes(),
-            wire_overhead: HEADER_BYTES
+            compact: config.is_compact(),
+            header_bytes: config.header_bytes(),
+            wire_overhead: config.header_bytes()
                 + FRAMING_BYTES
                 + config.network_vlan.map_or(0, |_| vlan::TAG_BYTES),
             metered: config.link_cbfc && !config.is_multiport(),
@@ -143,9 +148,23 @@ impl Sizes {
         constant(clog2(self.cell_words))
     }
 
-    /// The beat in which the header ends. Its last four bytes are the payload's first.
+    /// The beat that has the payload's first byte.
     pub fn seam_beat(&self) -> usize {
-        HEADER_BYTES / self.beat_bytes
+        self.header_bytes / self.beat_bytes
+    }
+
+    /// The bits of the header in that beat.
+    pub fn seam_bits(&self) -> usize {
+        8 * (self.header_bytes % self.beat_bytes)
+    }
+
+    /// What a header's length is without a payload.
+    pub fn empty_length(&self) -> usize {
+        if self.compact {
+            0
+        } else {
+            EMPTY_LENGTH as usize
+        }
     }
 
     /// The bits that registers and memories keep of the record fields with these names.

@@ -10,6 +10,7 @@ mod captures;
 mod chaos;
 mod closing;
 mod commands;
+mod compact;
 mod congestion;
 mod corners;
 mod faults;

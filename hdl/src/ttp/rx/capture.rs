@@ -12,10 +12,10 @@ use crate::ttp::types::*;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Position {
     pub valid: Bit,
-    /// The header ends in this beat.
+    /// The payload starts in this beat.
     pub seam: Bit,
     pub last: Bit,
-    /// The header has ended, in this beat or before.
+    /// This beat is the seam, or later.
     pub past_header: Bit,
     /// With `last`: the MAC marked the frame bad.
     pub damaged: Bit,

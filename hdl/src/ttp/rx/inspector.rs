@@ -1,5 +1,5 @@
 use ttpgen_spec::config::Config;
-use ttpgen_spec::fabric::{DELAYED_BIT, LANE_MASK, NOTICE_OPCODE};
+use ttpgen_spec::fabric::{DELAYED_BIT, LANE_MASK, MAX_NODES, NOTICE_OPCODE};
 use ttpgen_spec::header::{
     ACKS_BIT, CONGESTED_BIT, EMPTY_LENGTH, FEATURE_INCARNATIONS, FEATURE_LAZY_ACKS,
     FEATURE_TICKETS, HEADER_BYTES, MARK_PATTERN, MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, MORE_BIT,
@@ -66,8 +66,13 @@ pub struct Inspector {
     /// The network has checked the addresses, and the parser the mark.
     is_udp: Const<Bit>,
     steered: Const<Bit>,
+    compact: Const<Bit>,
+    /// The bits of our address that frames have.
+    own_bits: Const<Bits<48>>,
     flawless: Const<Faults>,
     nothing: Const<Counts>,
+    _header_bytes: usize,
+    _empty_length: usize,
 }
 
 impl Inspector {
@@ -79,6 +84,13 @@ impl Inspector {
             vcs: constant(config.vcs),
             is_udp: Const::new(config.is_udp()),
             steered: Const::new(sizes.steered),
+            compact: Const::new(sizes.compact),
+            own_bits: match sizes.compact {
+                true => constant(MAX_NODES - 1),
+                false => Const::new(!bits(LANE_MASK)),
+            },
+            _header_bytes: sizes.header_bytes,
+            _empty_length: sizes.empty_length(),
             ..Self::default()
         }
     }
@@ -108,35 +120,37 @@ impl Logic for Inspector {
         if self.steered.val() {
             self.notice.next =
                 self.marked.val() && self.fields.val().opcode.get_bits::<6>(0) == NOTICE_OPCODE;
-            self.address.next = (self.identity.val().mac & !bits::<48>(LANE_MASK))
+            self.address.next = (self.identity.val().mac & self.own_bits.val())
                 | (self.fields.val().source & LANE_MASK);
         }
 
         self.faults.next.damaged = self.position.val().damaged;
+        comment!("Ethernet has no shorter frames, so this holds for compact ones too.");
         self.faults.next.runt = self.position.val().size < HEADER_BYTES as u64;
         comment!("Answers go to our own prefix, so a sender under another could never hear them.");
         self.faults.next.foreign = !self.is_udp.val()
             && (self.fields.val().destination != self.address.val()
-                || self.fields.val().source >> 24 != self.identity.val().mac >> 24
+                || self.fields.val().source >> 24 != self.address.val() >> 24
                 || self.fields.val().ether_type != TTPOE_ETHER_TYPE
                 || self.fields.val().gateway.get_bit(7));
         self.faults.next.oversize = self.position.val().size > MAX_FRAME_BYTES as u64
-            || self.fields.val().length > EMPTY_LENGTH + MAX_PAYLOAD_BYTES as u64;
+            || self.fields.val().length > (self._empty_length + MAX_PAYLOAD_BYTES) as u64;
         self.faults.next.malformed = !self.decoder.known.val()
             || self.fields.val().vc >= self.vcs.val()
-            || self.fields.val().length < EMPTY_LENGTH
-            || (self.fields.val().length == EMPTY_LENGTH && self.opcode.val() == Opcode::Payload)
+            || (!self.compact.val() && self.fields.val().length < EMPTY_LENGTH)
+            || (self.fields.val().length == self._empty_length as u64
+                && self.opcode.val() == Opcode::Payload)
             || self.position.val().size
                 < bit_cast::<13, 11>(self.fields.val().length.get_bits::<11>(0))
-                    + (HEADER_BYTES as u64 - EMPTY_LENGTH);
+                    + (self._header_bytes - self._empty_length) as u64;
         self.faults.next.overrun = self.position.val().overrun;
         self.faults.next.early = !self.position.val().announced
             || (self.wary.val()
                 && self.marked.val()
                 && (self.opcode.val() == Opcode::Open || self.opcode.val() == Opcode::OpenAck));
         if self.steered.val() && self.notice.val() {
-            self.faults.next.malformed =
-                self.fields.val().vc >= self.vcs.val() || self.fields.val().length > EMPTY_LENGTH;
+            self.faults.next.malformed = self.fields.val().vc >= self.vcs.val()
+                || self.fields.val().length > self._empty_length as u64;
             self.faults.next.early = !self.position.val().announced;
         }
 

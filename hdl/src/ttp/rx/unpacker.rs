@@ -1,5 +1,3 @@
-use ttpgen_spec::header::EMPTY_LENGTH;
-
 use super::capture::Position;
 use crate::build::several;
 use crate::prelude::*;
@@ -38,8 +36,8 @@ pub struct Unpacker<const W: usize, const K: usize> {
     pub route: Signal<Out, Route>,
     words: Vec<Reg<Word<W>>>,
     routes: Vec<Reg<Route>>,
-    /// The last four bytes of the previous beat.
-    carry: Reg<Bits<32>>,
+    /// The bytes of the previous beat that are past the header's place in the seam.
+    carry: Reg<Bits<W>>,
     /// The payload bytes still to go, less one.
     left: Reg<LastByte>,
     target: Reg<VcSet>,
@@ -51,6 +49,8 @@ pub struct Unpacker<const W: usize, const K: usize> {
     ends: Signal<Local, Bit>,
     payload_code: Const<Bits<4>>,
     chosen: Signal<Local, VcSet>,
+    _seam_bits: usize,
+    _empty_length: usize,
 }
 
 impl<const W: usize, const K: usize> Unpacker<W, K> {
@@ -59,9 +59,11 @@ impl<const W: usize, const K: usize> Unpacker<W, K> {
         Self {
             words: several(delay, |_| sizes.stage()),
             routes: several(delay, |_| Reg::default()),
-            carry: Reg::no_reset(),
+            carry: Reg::no_reset().narrow(W - sizes.seam_bits()),
             left: Reg::no_reset(),
             payload_code: Const::new(Opcode::Payload.into()),
+            _seam_bits: sizes.seam_bits(),
+            _empty_length: sizes.empty_length(),
             ..Self::default()
         }
     }
@@ -73,7 +75,8 @@ impl<const W: usize, const K: usize> Logic for Unpacker<W, K> {
         dff_setup!(self, clock, carry, left, target, accepted, first, flushing);
         self.emits.next = self.position.val().valid || self.flushing.q.val();
         self.ends.next = self.left.q.val() < K as u64;
-        self.words[0].d.next.data = (self.data.val() << 32) | bit_cast::<W, 32>(self.carry.q.val());
+        self.words[0].d.next.data =
+            (self.data.val() << (W - self._seam_bits) as u64) | self.carry.q.val();
         self.words[0].d.next.last = self.ends.val() || self.flushing.q.val();
         self.words[0].d.next.top = bits::<6>((K - 1) as u64);
         if self.ends.val() {
@@ -91,7 +94,7 @@ impl<const W: usize, const K: usize> Logic for Unpacker<W, K> {
         }
         self.flushing.d.next = self.position.val().valid && self.position.val().last;
         if self.position.val().valid {
-            self.carry.d.next = self.data.val().get_bits::<32>(W - 32);
+            self.carry.d.next = self.data.val() >> self._seam_bits as u64;
         }
 
         self.chosen.next = 0.into();
@@ -105,7 +108,8 @@ impl<const W: usize, const K: usize> Logic for Unpacker<W, K> {
             self.target.d.next = self.chosen.val();
             self.accepted.d.next = self.chosen.val().any();
             self.first.d.next = true;
-            self.left.d.next = self.fields.val().length.get_bits::<10>(0) - (EMPTY_LENGTH + 1);
+            self.left.d.next =
+                self.fields.val().length.get_bits::<10>(0) - (self._empty_length + 1) as u64;
         }
         self.stored.next = self.accepted.d.val();
 

@@ -11,12 +11,13 @@ use crate::build::optional;
 use crate::network::Envelope;
 use crate::prelude::*;
 use crate::stream::Image;
-use crate::ttp::header::{Fields, HeaderWriter, Identity};
+use crate::ttp::header::{Abridger, Fields, HeaderWriter, Identity};
 use crate::ttp::types::*;
 
 /// Spells out the header of a frame.
 ///
 /// Combinational, except that the lengths and the IP checksum, from byte 16 on, are a cycle late.
+/// No part of a compact header is.
 #[derive(Module, Default)]
 pub struct Composer {
     pub clock: Signal<In, Domain>,
@@ -25,6 +26,7 @@ pub struct Composer {
     pub piece: Signal<In, Piece>,
     pub image: Signal<Out, Image>,
     writer: HeaderWriter,
+    abridger: Vec<Abridger>,
     envelope: Vec<Envelope>,
     fields: Signal<Local, Fields>,
     /// Our address, with the link's lane in a fabric.
@@ -49,6 +51,7 @@ impl Composer {
         };
         Self {
             features: Const::new((FEATURE_INCARNATIONS | FEATURE_LAZY_ACKS | tickets).into()),
+            abridger: optional(config.is_compact(), Abridger::default),
             envelope: optional(config.is_udp(), || Envelope::new(config)),
             is_udp: Const::new(config.is_udp()),
             heeds_ecn: Const::new(config.congestion_window == Window::Adaptive),
@@ -122,6 +125,15 @@ impl Logic for Composer {
         self.writer.fields.next = self.fields.val();
         self.image.next = self.writer.image.val();
 
+        for only in 0..self.abridger.len() {
+            self.abridger[only].fields.next = self.fields.val();
+            self.abridger[only].payload_bytes.next = 0.into();
+            if self.frame.val().opcode == Opcode::Payload {
+                self.abridger[only].payload_bytes.next =
+                    bit_cast::<11, 10>(self.piece.val().last_byte) + 1;
+            }
+            self.image.next = self.abridger[only].image.val();
+        }
         for only in 0..self.envelope.len() {
             clock!(self, clock, envelope[only]);
             self.envelope[only].identity.next = self.identity.val();

@@ -1,4 +1,5 @@
 use ttpgen_spec::config::Config;
+use ttpgen_spec::fabric::{LANE_MASK, MAX_NODES};
 
 use super::{Book, Entry, Serial};
 use crate::build::constant;
@@ -50,10 +51,24 @@ impl Tagger {
             book: constant((book as usize) << Serial::BITS),
             node_mask: match config.is_udp() {
                 true => host_mask(config),
-                false => Const::new(Node::mask()),
+                false => Const::new(node_bits(book, config)),
             },
             ..Self::default()
         }
+    }
+}
+
+/// The bits of a node that the transport tells apart, and a lane only where the slicer chose it.
+fn node_bits(book: Book, config: &Config) -> Node {
+    let lane = bits(LANE_MASK);
+    let peer = match (config.is_compact(), config.is_fabric()) {
+        (true, _) => (MAX_NODES - 1).to_bits(),
+        (_, true) => !lane,
+        _ => Node::mask(),
+    };
+    match book {
+        Book::Commands if config.is_multiport() => peer | lane,
+        _ => peer,
     }
 }
 

@@ -1,8 +1,10 @@
 //! The choice of the next frame, and the two ways to cut it into beats.
 
+mod blanker;
 mod narrow;
 mod wide;
 
+use blanker::Blanker;
 use narrow::NarrowBeats;
 use ttpgen_spec::config::Config;
 use wide::WideBeats;
@@ -31,6 +33,8 @@ pub struct Job {
 /// What the block that forms the beats does in this cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Step {
+    /// It moves on, and takes what it read last.
+    pub advances: Bit,
     /// It reads `word` of the payload's cell.
     pub reads: Bit,
     pub word: LastByte,
@@ -43,7 +47,7 @@ pub struct Step {
 /// Turns headers and cells into frames. Control frames go first, but only 15 in a row: the ACKs for
 /// a flood of tiny payloads can fill the wire.
 ///
-/// A frame starts a cycle after it is taken, or three above 128 bits, and never pauses. A brisk or
+/// A frame starts a cycle after it is taken, or three if the beats are wide, and never pauses. A brisk or
 /// wide core takes the next as it finishes one, and any other a cycle later. While the MAC is down,
 /// frames are dropped instead, so that none grows old here. Reset cuts a frame short.
 #[derive(Module, Default)]
@@ -68,6 +72,7 @@ pub struct Framer<const W: usize, const K: usize> {
     pub port: Signal<Out, Port>,
     pub dropped: Signal<Out, Bit>,
     composer: Composer,
+    blanker: Vec<Blanker<W, K>>,
     narrow: Vec<NarrowBeats<W, K>>,
     wide: Vec<WideBeats<W, K>>,
     frame: Reg<Outgoing>,
@@ -79,6 +84,7 @@ pub struct Framer<const W: usize, const K: usize> {
     passed_over: Reg<Bits<4>>,
     job: Signal<Local, Job>,
     step: Signal<Local, Step>,
+    word: Signal<Local, Bits<W>>,
     payload_due: Signal<Local, Bit>,
     takes_control: Signal<Local, Bit>,
     starts: Signal<Local, Bit>,
@@ -90,9 +96,10 @@ pub struct Framer<const W: usize, const K: usize> {
 
 impl<const W: usize, const K: usize> Framer<W, K> {
     pub fn new(config: &Config, sizes: &Sizes) -> Self {
-        let wide = W > 128;
+        let wide = sizes.seam_beat() < narrow::READ_BEATS;
         Self {
             composer: Composer::new(config),
+            blanker: optional(sizes.compact, || Blanker::new(sizes)),
             narrow: optional(!wide, || NarrowBeats::new(sizes)),
             wide: optional(wide, || WideBeats::new(sizes)),
             frame: sizes.stage(),
@@ -121,11 +128,15 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
         self.job.next.port = self.frame.q.val().path.get_bits::<2>(0);
         self.port.next = self.job.val().port;
         self.job.next.last_byte = self.piece.q.val().last_byte;
+        self.word.next = self.read_data.val();
+        for only in 0..self.blanker.len() {
+            self.word.next = self.blanker[only].data.val();
+        }
         for only in 0..self.narrow.len() {
             clock!(self, clock, narrow[only]);
             self.narrow[only].job.next = self.job.val();
             self.narrow[only].image.next = self.composer.image.val();
-            self.narrow[only].read_data.next = self.read_data.val();
+            self.narrow[only].read_data.next = self.word.val();
             self.step.next = self.narrow[only].step.val();
             Source::<Flit<W, K>>::link(&mut self.flits, &mut self.narrow[only].flits);
         }
@@ -133,10 +144,16 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
             clock!(self, clock, wide[only]);
             self.wide[only].job.next = self.job.val();
             self.wide[only].image.next = self.composer.image.val();
-            self.wide[only].read_data.next = self.read_data.val();
+            self.wide[only].read_data.next = self.word.val();
             self.step.next = self.wide[only].step.val();
             self.port.next = self.wide[only].port.val();
             Source::<Flit<W, K>>::link(&mut self.flits, &mut self.wide[only].flits);
+        }
+        for only in 0..self.blanker.len() {
+            clock!(self, clock, blanker[only]);
+            self.blanker[only].step.next = self.step.val();
+            self.blanker[only].last_byte.next = self.job.val().last_byte;
+            self.blanker[only].read_data.next = self.read_data.val();
         }
         self.read.next = self.step.val().reads;
         self.read_address.next = (bit_cast::<20, 14>(self.piece.q.val().cell)

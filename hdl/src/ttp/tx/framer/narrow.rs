@@ -1,4 +1,4 @@
-use ttpgen_spec::header::{HEADER_BYTES, MIN_FRAME_BYTES};
+use ttpgen_spec::header::MIN_FRAME_BYTES;
 
 use super::{Job, Step};
 use crate::build::constant;
@@ -8,8 +8,10 @@ use crate::stream::{Image, ImageBeat, KeepMask, Source};
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
-/// Forms a frame's beats at up to 128 bits, where the header lasts long enough to hide the read of
-/// the payload.
+/// The beats of a header that hide the read of the payload.
+pub const READ_BEATS: usize = 3;
+
+/// Forms a frame's beats where the header has that many: at up to 128 bits, or 64 if it is compact.
 ///
 /// The first beat shows with `job`. Reset cuts a frame short.
 #[derive(Module, Default)]
@@ -29,12 +31,14 @@ pub struct NarrowBeats<const W: usize, const K: usize> {
     last_byte: Reg<Bits<11>>,
     fetching: Reg<Bit>,
     fetch_word: Reg<LastByte>,
-    /// The payload starts four bytes before the end of a beat, so each beat takes from two words.
+    /// The payload starts within a beat, so each beat takes from two words.
     word: Reg<Bits<W>>,
     previous_word: Reg<Bits<W>>,
     moves: Signal<Local, Bit>,
     seam_beat: Const<Bits<8>>,
     beat_shift: Const<Shift>,
+    _header_bytes: usize,
+    _seam_bits: usize,
 }
 
 impl<const W: usize, const K: usize> NarrowBeats<W, K> {
@@ -46,6 +50,8 @@ impl<const W: usize, const K: usize> NarrowBeats<W, K> {
             previous_word: Reg::no_reset(),
             seam_beat: constant(sizes.seam_beat()),
             beat_shift: sizes.beat_shift(),
+            _header_bytes: sizes.header_bytes,
+            _seam_bits: sizes.seam_bits(),
             ..Self::default()
         }
     }
@@ -59,10 +65,12 @@ impl<const W: usize, const K: usize> Logic for NarrowBeats<W, K> {
         self.moves.next = self.job.val().active && self.flits.ready.val();
 
         comment!("Count the beats.");
-        self.last_byte.d.next = bit_cast::<11, 10>(self.job.val().last_byte) + HEADER_BYTES as u64;
-        if self.job.val().last_byte < (MIN_FRAME_BYTES - HEADER_BYTES) as u64 {
+        self.last_byte.d.next =
+            bit_cast::<11, 10>(self.job.val().last_byte) + self._header_bytes as u64;
+        if self.job.val().last_byte < (MIN_FRAME_BYTES - self._header_bytes) as u64 {
             self.last_byte.d.next = bits::<11>((MIN_FRAME_BYTES - 1) as u64);
         }
+        self.step.next.advances = self.moves.val();
         self.step.next.lingers = false;
         self.step.next.finishes = self.moves.val() && self.at_end.q.val();
         if self.moves.val() {
@@ -87,7 +95,7 @@ impl<const W: usize, const K: usize> Logic for NarrowBeats<W, K> {
             if self.fetch_word.q.val() == self.job.val().last_byte >> self.beat_shift.val() {
                 self.fetching.d.next = false;
             }
-            if self.beat.q.val() == self.seam_beat.val() - 3 {
+            if self.beat.q.val() == self.seam_beat.val() - READ_BEATS as u64 {
                 self.fetching.d.next = self.job.val().has_payload;
                 self.fetch_word.d.next = 0.into();
             }
@@ -98,15 +106,15 @@ impl<const W: usize, const K: usize> Logic for NarrowBeats<W, K> {
         comment!("Form the beat.");
         self.header.image.next = self.image.val();
         self.header.beat.next = self.beat.q.val();
-        self.flits.data.next.data =
-            (self.word.q.val() << (W - 32) as u64) | (self.previous_word.q.val() >> 32);
+        self.flits.data.next.data = (self.word.q.val() << self._seam_bits as u64)
+            | (self.previous_word.q.val() >> (W - self._seam_bits) as u64);
         if self.in_header.q.val() {
             self.flits.data.next.data = self.header.data.val();
             if self.job.val().has_payload
                 && (self.beat.q.val() & self.seam_beat.val()) == self.seam_beat.val()
             {
                 self.flits.data.next.data =
-                    self.header.data.val() | (self.word.q.val() << (W - 32) as u64);
+                    self.header.data.val() | (self.word.q.val() << self._seam_bits as u64);
             }
         }
         self.last_keep.top.next = bits::<6>((K - 1) as u64);

@@ -1,4 +1,4 @@
-use ttpgen_spec::header::{HEADER_BYTES, MIN_FRAME_BYTES};
+use ttpgen_spec::header::{MAX_PAYLOAD_BYTES, MIN_FRAME_BYTES};
 
 use super::{Job, Step};
 use crate::build::constant;
@@ -26,7 +26,8 @@ struct Draft {
     port: Port,
 }
 
-/// Forms a frame's beats above 128 bits, in a pipeline that stalls as one: plan, read, join.
+/// Forms a frame's beats where the header ends by the second, in a pipeline that stalls as one:
+/// plan, read, join.
 ///
 /// Latency 2. A job takes a cycle for each beat, but at least two, since parts of `image` are a
 /// cycle late. The shortest frame lasts longer than that on a 100G wire. Reset cuts a frame short.
@@ -45,7 +46,7 @@ pub struct WideBeats<const W: usize, const K: usize> {
     pub port: Signal<Out, Port>,
     header_beat: ImageBeat<W, K>,
     last_keep: KeepMask<K>,
-    beat: Reg<Bits<6>>,
+    beat: Reg<Bits<7>>,
     /// This is the job's last cycle.
     closing: Reg<Bit>,
     fetch_word: Reg<LastByte>,
@@ -54,7 +55,7 @@ pub struct WideBeats<const W: usize, const K: usize> {
     reading: Reg<Draft>,
     joining: Reg<Draft>,
     header: Reg<Image>,
-    /// The payload starts four bytes before the end of a beat, so each beat takes from two words.
+    /// The payload starts within a beat, so each beat takes from two words.
     word: Reg<Bits<W>>,
     previous_word: Reg<Bits<W>>,
     keep: Reg<Bits<K>>,
@@ -67,17 +68,21 @@ pub struct WideBeats<const W: usize, const K: usize> {
     draining: Reg<Bit>,
     advances: Signal<Local, Bit>,
     last_byte: Signal<Local, Bits<11>>,
-    last_beat: Signal<Local, Bits<6>>,
+    last_beat: Signal<Local, Bits<7>>,
     planned: Signal<Local, Draft>,
     slow_wire: Const<Bit>,
     ample_bytes: Const<Bits<11>>,
-    seam_beat: Const<Bits<6>>,
+    seam_beat: Const<Bits<7>>,
     beat_shift: Const<Shift>,
+    compact: Const<Bit>,
+    _header_bytes: usize,
+    _seam_bits: usize,
 }
 
 impl<const W: usize, const K: usize> WideBeats<W, K> {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
+            beat: Reg::default().narrow(clog2(2 * MAX_PAYLOAD_BYTES / K.min(32))),
             fetch_word: Reg::default().narrow(clog2(sizes.cell_words)),
             reading: Reg::default().fit(&sizes.fabric_widths()),
             joining: Reg::default().fit(&sizes.fabric_widths()),
@@ -89,6 +94,9 @@ impl<const W: usize, const K: usize> WideBeats<W, K> {
             ample_bytes: constant(3 * K / 4),
             seam_beat: constant(sizes.seam_beat()),
             beat_shift: sizes.beat_shift(),
+            compact: Const::new(sizes.compact),
+            _header_bytes: sizes.header_bytes,
+            _seam_bits: sizes.seam_bits(),
             ..Self::default()
         }
     }
@@ -103,9 +111,15 @@ impl<const W: usize, const K: usize> Logic for WideBeats<W, K> {
         dff_setup!(self, clock, stalled, ample, longest, draining);
         self.advances.next = self.flits.ready.val() || !self.joining.q.val().valid;
 
-        comment!("Plan the beat. Padding never adds one.");
-        self.last_byte.next = bit_cast::<11, 10>(self.job.val().last_byte) + HEADER_BYTES as u64;
-        self.last_beat.next = (self.last_byte.val() >> self.beat_shift.val()).get_bits::<6>(0);
+        comment!("Plan the beat. Padding adds one only behind a compact header.");
+        self.last_byte.next =
+            bit_cast::<11, 10>(self.job.val().last_byte) + self._header_bytes as u64;
+        if self.compact.val()
+            && self.job.val().last_byte < (MIN_FRAME_BYTES - self._header_bytes) as u64
+        {
+            self.last_byte.next = bits::<11>((MIN_FRAME_BYTES - 1) as u64);
+        }
+        self.last_beat.next = (self.last_byte.val() >> self.beat_shift.val()).get_bits::<7>(0);
         self.planned.next.first = !self.beat.q.val().any();
         self.planned.next.valid =
             self.job.val().active && (self.planned.val().first || !self.reading.q.val().last);
@@ -116,7 +130,7 @@ impl<const W: usize, const K: usize> Logic for WideBeats<W, K> {
         self.planned.next.last = self.beat.q.val() == self.last_beat.val();
         self.planned.next.top = bits::<6>((K - 1) as u64);
         if self.planned.val().last
-            && self.job.val().last_byte >= (MIN_FRAME_BYTES - HEADER_BYTES) as u64
+            && self.job.val().last_byte >= (MIN_FRAME_BYTES - self._header_bytes) as u64
         {
             self.planned.next.top = self.last_byte.val().get_bits::<6>(0) & (K - 1) as u64;
         }
@@ -124,6 +138,7 @@ impl<const W: usize, const K: usize> Logic for WideBeats<W, K> {
         self.planned.next.vc = self.job.val().vc;
         self.planned.next.port = self.job.val().port;
 
+        self.step.next.advances = self.advances.val();
         self.step.next.reads = false;
         self.step.next.word = self.fetch_word.q.val();
         self.step.next.finishes = self.advances.val() && self.closing.q.val();
@@ -175,13 +190,13 @@ impl<const W: usize, const K: usize> Logic for WideBeats<W, K> {
         comment!("Join.");
         self.header_beat.image.next = self.header.q.val();
         self.header_beat.beat.next = bits::<8>(0) + !self.joining.q.val().first;
-        self.flits.data.next.data = self.previous_word.q.val() >> 32;
+        self.flits.data.next.data = self.previous_word.q.val() >> (W - self._seam_bits) as u64;
         if self.joining.q.val().in_header {
             self.flits.data.next.data = self.header_beat.data.val();
         }
         if self.joining.q.val().has_word {
             self.flits.data.next.data =
-                self.flits.data.val().data | (self.word.q.val() << (W - 32) as u64);
+                self.flits.data.val().data | (self.word.q.val() << self._seam_bits as u64);
         }
         self.flits.data.next.keep = self.keep.q.val();
         self.flits.data.next.last = self.joining.q.val().last;
