@@ -23,6 +23,8 @@ pub struct Cable<const W: usize, const K: usize> {
     pub returned: Vec<Signal<In, Credits>>,
     /// Frames get through.
     pub link_up: Signal<Out, Bit>,
+    /// As in `Engines`.
+    pub unconfirmed: Signal<Out, Sequence>,
     pub bus: Signal<In, Bus>,
     pub read_data: Signal<Out, Value>,
     pub busy: Signal<Out, Bit>,
@@ -69,6 +71,7 @@ impl<const W: usize, const K: usize> Logic for Cable<W, K> {
             for vc in 0..self.returned.len() {
                 self.engines[only].returned[vc].next = self.returned[vc].val();
             }
+            self.unconfirmed.next = self.engines[only].unconfirmed.val();
             self.link_up.next = self.engines[only].link_up.val();
             self.read_data.next = self.engines[only].read_data.val();
             self.busy.next = self.engines[only].busy.val();
@@ -87,6 +90,7 @@ impl<const W: usize, const K: usize> Logic for Cable<W, K> {
             self.service.flits.ready.next = self.outlet[only].sink.ready.val();
             self.cable_out[only].d.next = self.mac_down.val();
             self.service.down.next = self.cable_out[only].q.val();
+            self.unconfirmed.next = !bits::<20>(0);
             self.link_up.next = !self.cable_out[only].q.val();
             self.service.arrival.next = self.blank.val();
             self.service.arrival.next.valid = self.from_mac.tvalid.val();

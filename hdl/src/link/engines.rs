@@ -28,6 +28,8 @@ pub struct Engines<const W: usize, const K: usize> {
     pub carrier: EngineEnd<W, K>,
     /// Frames get through: LLR is running, or is not in use and the cable is in.
     pub link_up: Signal<Out, Bit>,
+    /// The frames that may not have got across: all ones, unless LLR is running.
+    pub unconfirmed: Signal<Out, Sequence>,
     pub bus: Signal<In, Bus>,
     pub read_data: Signal<Out, Value>,
     pub busy: Signal<Out, Bit>,
@@ -151,6 +153,10 @@ impl<const W: usize, const K: usize> Logic for Engines<W, K> {
         }
 
         self.service.down.next = self.carrier.peer.val().down && !self.llr_status.val().up;
+        self.unconfirmed.next = !bits::<20>(0);
+        if self.llr_status.val().up {
+            self.unconfirmed.next = self.llr_status.val().unconfirmed;
+        }
         self.link_up.next = self.page.link_up.val();
         self.carrier.terms.next = self.page.terms.val();
         self.carrier.news.next.urgent = self.llr_status.val().urgent;

@@ -189,6 +189,7 @@ impl Sizes {
             ("path", only(self.steered)),
             ("notice", only(self.steered)),
             ("port", clog2(self.ports)),
+            ("across", if self.ports > 1 { count } else { 0 }),
             ("pinned", only(self.paced)),
             ("incarnation", only(self.watched)),
             ("watched", only(self.watched)),

@@ -162,6 +162,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.tx.identity.next = self.identity.val();
         self.tx.mac_down.next = self.layer.down.val() && !self.multiport.val();
         self.tx.news.next = self.no_news.val();
+        self.tx.spared.next = false;
         self.tx.placement.next = self.links.placement.val();
         self.tx.work.next = self.links.work.val();
         self.tx.payload.next = self.links.payload.val();
@@ -190,6 +191,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
             self.links.steering.news.next = self.fabric.news.val();
             self.links.steering.room.next = self.tx.room.val();
             self.links.steering.own.next = self.identity.val().mac.get_bits::<2>(0);
+            self.tx.spared.next = self.links.steering.spared.val();
             self.fabric.bound_for.next = self.tx.bound_for.val();
             self.fabric.counts.next = self.links.steering.counts.val();
         }

@@ -421,6 +421,8 @@ pub struct PortNews {
     /// The ports that have passed a payload to their link layer, and those that have dropped one.
     pub landed: PortFlags,
     pub refused: PortFlags,
+    /// For each port, in 8 bits: the most payloads that can have been lost as it went down.
+    pub doubtful: Bits<32>,
     /// The port of the frame that is arriving.
     pub origin: Port,
 }

@@ -53,6 +53,7 @@ fn survives(core: &Config, rounds: usize, seed: u64) -> Result<()> {
         while out.len() > rng.usize(..3) {
             rack.restore(out.swap_remove(rng.usize(..out.len())));
         }
+        traffic.run(&mut rack, rng.u64(..20 * US))?;
     }
     out.into_iter().for_each(|end| rack.restore(end));
     (rack
@@ -62,7 +63,11 @@ fn survives(core: &Config, rounds: usize, seed: u64) -> Result<()> {
     .for_each(|it| it.pace = Pace::Always);
     traffic.stop();
     traffic.finish(&mut rack, PATIENCE)?;
-    assert!(traffic.delivered() > 10 * rounds as u64);
+    assert!(
+        traffic.delivered() > 10 * rounds as u64,
+        "{}",
+        traffic.delivered()
+    );
     assert!(rack.total("moved_by_notice")? > 0);
     for counter in ["switch_rx_foreign", "port_rx_overflow", "rx_malformed"] {
         assert_eq!(rack.total(counter)?, 0, "{counter}");

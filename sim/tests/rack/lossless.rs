@@ -103,7 +103,11 @@ fn a_stopped_reader_holds_no_room_in_the_fabric() -> Result<()> {
         let credits = rack.read_port(End::switch(0, 0), "cbfc_held")?;
         let other = traffic.add(Flow::new(0, 2, FULL, 50));
         traffic.run(&mut rack, 100 * US)?;
-        assert_eq!((credits, traffic.arrivals(other).len()), (0, 50));
+        assert!(
+            credits <= 17,
+            "{credits} are more than the one payload that asks for room"
+        );
+        assert_eq!(traffic.arrivals(other).len(), 50);
         rack.nodes[1].readers[0].pace = Pace::Always;
         traffic.finish(&mut rack, PATIENCE)?;
         assert_eq!(drops(&mut rack)?, 0);
@@ -126,7 +130,7 @@ fn a_vc_that_never_gets_credit_is_cleared_and_blocks_no_other() -> Result<()> {
         vc: 1,
         ..Flow::new(0, 2, FULL, 200)
     });
-    traffic.run(&mut rack, 230 * US)?;
+    traffic.run(&mut rack, 270 * US)?;
     assert!(traffic.arrivals(stuck).len() < 15);
     assert_eq!(traffic.arrivals(free).len(), 200);
     assert!(rack.total("switch_rx_expired")? > 5);

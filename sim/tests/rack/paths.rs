@@ -51,8 +51,13 @@ fn a_link_leaves_a_port_that_goes_down() -> Result<()> {
     let (mut rack, traffic, plane) = streaming()?;
     rack.pull(End::core(0, plane));
     let pause = longest_pause(&mut rack, traffic, 30 * US)?;
-    assert!(pause < 10.0, "{pause}");
+    assert!(pause < 7.0, "{pause}");
     assert_eq!(moves(&mut rack, 0)?, [1, 0, 0]);
+    assert_eq!(
+        rack.total("rx_out_of_order")?,
+        0,
+        "none that was lost is left out"
+    );
     Ok(())
 }
 

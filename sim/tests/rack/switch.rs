@@ -237,8 +237,10 @@ fn links_spread_over_the_next_hops_and_each_keeps_to_one() -> Result<()> {
     );
     let mut taken = [0; PORTS];
     for source in 0..64 {
-        let exit = bench.exit_of(0, steered(source, 700, 0, 1))?.unwrap();
-        assert_eq!(bench.exit_of(0, steered(source, 700, 0, 90))?, Some(exit));
+        let to = 900 + source;
+        bench.route(to, 0b1111, ALL)?;
+        let exit = bench.exit_of(0, steered(source, to, 0, 1))?.unwrap();
+        assert_eq!(bench.exit_of(0, steered(source, to, 0, 90))?, Some(exit));
         taken[exit] += 1;
     }
     assert!(

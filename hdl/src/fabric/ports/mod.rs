@@ -125,6 +125,9 @@ impl<const W: usize, const K: usize, const P: usize, const PK: usize> Logic for 
             self.news.next.allowed = self.news.val().allowed
                 | (bit_cast::<16, 4>(self.cable[port].service.allowed.val().get_bits::<4>(0))
                     << (4 * port) as u64);
+            self.sender[port].unconfirmed.next = self.cable[port].unconfirmed.val();
+            self.news.next.doubtful = self.news.val().doubtful
+                | (bit_cast::<32, 8>(self.sender[port].doubtful.val()) << (8 * port) as u64);
             self.news.next.landed = self
                 .news
                 .val()

@@ -3,7 +3,7 @@ use ttpgen_spec::link::Plan;
 
 use crate::fabric::launcher::Launcher;
 use crate::fabric::types::{CONTROL, Slice};
-use crate::link::types::Flit;
+use crate::link::types::{Flit, Sequence};
 use crate::prelude::*;
 use crate::stream::{Fifo, KeepTop, LaneIndex, Sink, Source};
 
@@ -26,6 +26,10 @@ pub struct PortSender<const W: usize, const K: usize, const P: usize, const PK: 
     pub landed: Signal<Out, Bit>,
     pub refused: Signal<Out, Bit>,
     pub dropped: Signal<Out, Bit>,
+    /// The frames that the link layer has sent, and cannot vouch for.
+    pub unconfirmed: Signal<In, Sequence>,
+    /// With those on their way to it, when the port was last up. It stops at 255.
+    pub doubtful: Signal<Out, Bits<8>>,
     pub holding: Signal<Out, Bit>,
     keep: KeepTop<K>,
     queue: Fifo<Slice<W>>,
@@ -37,6 +41,7 @@ pub struct PortSender<const W: usize, const K: usize, const P: usize, const PK: 
     has_landed: Reg<Bit>,
     was_refused: Reg<Bit>,
     was_dropped: Reg<Bit>,
+    at_risk: Reg<Bits<8>>,
     drops: Signal<Local, Bit>,
     takes: Signal<Local, Bit>,
     final_part: Signal<Local, Bit>,
@@ -68,6 +73,7 @@ impl<const W: usize, const K: usize, const P: usize, const PK: usize> Logic
             was_refused,
             was_dropped
         );
+        dff_setup!(self, clock, at_risk);
         clock!(self, clock, queue);
         self.drops.next = self.dropping.q.val();
         if !self.mid_frame.q.val() {
@@ -124,6 +130,13 @@ impl<const W: usize, const K: usize, const P: usize, const PK: usize> Logic
             && self.source.data.val().charged;
         self.was_dropped.d.next = self.takes.val() && self.sink.data.val().last && self.drops.val();
         self.was_refused.d.next = self.was_dropped.d.val() && self.sink.data.val().charged;
+        if self.up.val() {
+            self.at_risk.d.next = self.unconfirmed.val().get_bits::<8>(0) + PORT_PAYLOADS as u64;
+            if (self.unconfirmed.val() >> 7).any() {
+                self.at_risk.d.next = !bits::<8>(0);
+            }
+        }
+        self.doubtful.next = self.at_risk.q.val();
         self.landed.next = self.has_landed.q.val();
         self.refused.next = self.was_refused.q.val();
         self.dropped.next = self.was_dropped.q.val();

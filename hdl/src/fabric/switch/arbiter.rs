@@ -21,7 +21,8 @@ struct Candidate {
 pub struct Arbiter {
     pub clock: Signal<In, Domain>,
     pub offer: Vec<Signal<In, Offer>>,
-    /// The classes that the output could take a frame of.
+    /// The classes that have credit, and those of them that the output has room for.
+    pub credited: Signal<In, ClassSet>,
     pub open: Signal<In, ClassSet>,
     /// It is down, and the classes that have long had no credit. It takes their frames to drop them.
     pub down: Signal<In, Bit>,
@@ -136,12 +137,15 @@ impl Logic for Arbiter {
                 .replace_bit(class, self.waiting[class].q.val().any());
         }
 
-        comment!("Choose a class.");
+        comment!(
+            "Choose a class, with no regard to room, so that the choice stands when there is some."
+        );
         self.takeable.next = self.open.val() | self.jammed.val();
+        self.eligible.next = (self.credited.val() | self.jammed.val()) & self.wanted.val();
         if self.down.val() {
             self.takeable.next = !bits::<4>(0);
+            self.eligible.next = self.wanted.val();
         }
-        self.eligible.next = self.takeable.val() & self.wanted.val();
         self.vc_turn.wanting.next =
             bit_cast::<16, CONTROL>(self.eligible.val().get_bits::<CONTROL>(0));
         self.vc_turn.current.next = bit_cast::<4, 2>(self.last_vc.q.val());

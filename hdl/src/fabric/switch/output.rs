@@ -138,6 +138,7 @@ impl<const W: usize, const K: usize> Logic for Output<W, K> {
             self.starved.d.next = self.lacking.val();
             self.jammed.d.next = self.starved.q.val() & self.lacking.val();
         }
+        self.arbiter.credited.next = self.credited.val();
         self.arbiter.open.next = self.open.q.val();
         self.arbiter.down.next = self.down.val();
         self.arbiter.jammed.next = self.jammed.q.val();

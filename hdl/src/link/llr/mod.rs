@@ -57,6 +57,8 @@ pub struct LlrStatus {
     pub up: Bit,
     /// The receiver awaits a replay.
     pub discarding: Bit,
+    /// The frames that await an ACK.
+    pub unconfirmed: Sequence,
     pub urgent: Bit,
     pub ack_due: Bit,
 }
@@ -139,6 +141,7 @@ impl<const W: usize, const K: usize> Logic for Llr<W, K> {
             self.sent_kind.val() != MessageKind::Nothing && !self.init_first.val();
 
         self.status.next.tx_state = self.sender.state.val();
+        self.status.next.unconfirmed = self.sender.unconfirmed.val();
         self.status.next.rx_state = self.receiver.state.val();
         self.status.next.up = self.sender.state.val() == TxState::Advance
             || self.sender.state.val() == TxState::Replay;

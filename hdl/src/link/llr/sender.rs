@@ -38,6 +38,8 @@ pub struct LlrSender<const W: usize, const K: usize> {
     pub init: Signal<Out, Message>,
     pub init_sent: Signal<In, Bit>,
     pub state: Signal<Out, TxState>,
+    /// The frames that await an ACK.
+    pub unconfirmed: Signal<Out, Sequence>,
     pub counts: Signal<Out, LayerCounts>,
     conductor: Conductor,
     window: Window,
@@ -168,6 +170,7 @@ impl<const W: usize, const K: usize> Logic for LlrSender<W, K> {
         self.conductor.frame_sent.next = self.numbered_ends.val();
         self.conductor.init_sent.next = self.init_sent.val();
 
+        self.unconfirmed.next = self.window.unconfirmed.val();
         self.init.next.kind = MessageKind::Nothing;
         if self.conductor.wants_init.val() {
             self.init.next.kind = MessageKind::Init;

@@ -37,6 +37,7 @@ pub struct Window {
     pub verdict: Signal<Out, Verdict>,
     pub next_seq: Signal<Out, Sequence>,
     pub oldest_seq: Signal<Out, Sequence>,
+    pub unconfirmed: Signal<Out, Sequence>,
     pub any_outstanding: Signal<Out, Bit>,
     /// One more frame may start.
     pub has_room: Signal<Out, Bit>,
@@ -117,6 +118,7 @@ impl Logic for Window {
 
         self.next_seq.next = self.tx_seq.q.val();
         self.oldest_seq.next = self.oldest.q.val();
+        self.unconfirmed.next = self.outstanding.q.val();
         self.any_outstanding.next = self.outstanding.q.val().any();
         self.has_room.next = self.roomy.q.val();
     }

@@ -16,7 +16,6 @@ mod observe;
 mod pacer;
 mod reply;
 mod rules;
-mod scales;
 mod scheduler;
 mod table;
 mod update;
@@ -260,6 +259,9 @@ impl Logic for Links {
         self.dispatcher.hurried_slot.next = self.entries.request.val().slot;
         for _only in 0..self._helms {
             HelmPort::link(&mut self.steering, &mut self.entries.steering);
+            if self.entries.steering.rescued.val() {
+                self.feedback.next.timed_out = false;
+            }
             self.reply.path.next = self.entries.steering.path.val();
             self.dispatcher.hurry.next =
                 self.entries.steering.hurry.val() && self.entries.request.val().found;

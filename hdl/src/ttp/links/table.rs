@@ -229,8 +229,8 @@ impl Logic for Table {
             self.helm[only].access.next = self.access.val();
             self.helm[only].now.next = self.now.val();
             self.helm[only].comparing.next = self.comparing.q.val();
-            self.helm[only].compared_session.next = self.sessions.fetched.val();
-            self.helm[only].compared_outbound.next = self.outbounds.fetched.val();
+            self.helm[only].session.next = self.sessions.fetched.val();
+            self.helm[only].outbound.next = self.outbounds.fetched.val();
             self.compare.allowed.next = self.helm[only].allowed.val();
             if self.helm[only].delayed.val() {
                 self.compare.paused.next = true;
@@ -245,10 +245,11 @@ impl Logic for Table {
                     !self.compare.facts.val().waiting && self.sessions.fetched.val().extended;
             }
             self.helm[only].request.next = self.updating.q.val();
+            self.helm[only].deeds.next.sends = self.decide.new_work.val().send;
             self.helm[only].frame.next = self.updating_frame.q.val();
-            self.helm[only].total.next = self.decide.new_outbound.val().total;
-            self.helm[only].retries.next = self.decide.retries.val();
-            self.helm[only].probes.next = self.decide.probes.val();
+            self.helm[only].deeds.next.total = self.decide.new_outbound.val().total;
+            self.helm[only].deeds.next.retries = self.decide.retries.val();
+            self.helm[only].deeds.next.probes = self.decide.probes.val();
         }
 
         self.request.next = self.done.q.val();

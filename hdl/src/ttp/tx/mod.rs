@@ -67,6 +67,7 @@ pub struct Transmitter<const W: usize, const K: usize> {
     pub settled: Signal<Out, Bit>,
     pub payload: Signal<In, Outgoing>,
     pub piece: Signal<In, Piece>,
+    pub spared: Signal<In, Bit>,
     pub payload_left: Signal<Out, VcSet>,
     pub outranked: Signal<Out, VcSet>,
     pub control: Signal<In, Outgoing>,
@@ -170,6 +171,7 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         self.runway.policy.next = self.policy.val();
         self.runway.free.next = self.chains.free.val();
         self.runway.freed_cell.next = self.chains.freed_cell.val();
+        self.runway.spared.next = self.spared.val();
         self.runway.news.next = self.news.val();
         self.room.next = self.runway.room.val();
         self.payload_left.next = self.runway.left.val();

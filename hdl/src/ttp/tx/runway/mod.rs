@@ -27,6 +27,8 @@ pub struct Runway {
     /// The payload that `work` sends.
     pub header: Signal<In, Outgoing>,
     pub new_piece: Signal<In, Piece>,
+    /// It need not go after all.
+    pub spared: Signal<In, Bit>,
     pub free: Signal<In, Bit>,
     pub freed_cell: Signal<In, Cell>,
     pub source: Source<Outgoing>,
@@ -99,6 +101,7 @@ impl Logic for Runway {
             self.strip[vc].slot.next = self.work.val().slot;
             self.strip[vc].new_cell.next = self.new_piece.val().cell;
             self.strip[vc].new_port.next = self.header.val().path.get_bits::<2>(0);
+            self.strip[vc].spared.next = self.spared.val();
             self.strip[vc].rewound.next = self.work.val().rewound;
             self.strip[vc].free.next = self.free.val();
             self.strip[vc].freed_cell.next = self.freed_cell.val();

@@ -19,6 +19,8 @@ struct Stub {
 pub struct Strip {
     pub clock: Signal<In, Domain>,
     pub push: Signal<In, Bit>,
+    /// That payload is dropped as it comes.
+    pub spared: Signal<In, Bit>,
     pub rewound: Signal<In, Bit>,
     /// The link that `push` and `rewound` are about.
     pub slot: Signal<In, Slot>,
@@ -97,7 +99,7 @@ impl Logic for Strip {
                 self.stub[place].d.next.slot = self.slot.val();
                 self.stub[place].d.next.cell = self.new_cell.val();
                 self.stub[place].d.next.port = self.new_port.val();
-                self.lives.next = true;
+                self.lives.next = !self.spared.val();
             }
             self.live[place].d.next = self.lives.val();
             if self.oldest.q.val().index() == place {
