@@ -1,12 +1,14 @@
 use ttpgen_spec::config::Config;
 
 use super::axi::{Axi, AxiManager};
+use super::collective::Sequencer;
 use super::format::{CommandsIn, Completion, CompletionWriter, CompletionsOut};
 use super::initiator::Initiator;
 use super::local::{MemoryPort, Reads, Writes};
 use super::page::MemoryPage;
 use super::target::Target;
 use super::types::*;
+use crate::build::optional;
 use crate::bus::{Bus, Value};
 use crate::prelude::*;
 use crate::stream::{Merge, PacketsOut, Received, Sent, Source, Stage};
@@ -40,6 +42,7 @@ pub struct MemoryEngine<const W: usize, const K: usize> {
     pub read_data: Signal<Out, Value>,
     pub busy: Signal<Out, Bit>,
     page: MemoryPage,
+    sequencer: Vec<Sequencer>,
     initiator: Initiator<W, K>,
     target: Target<W, K>,
     port: MemoryPort<W, K>,
@@ -52,6 +55,7 @@ impl<const W: usize, const K: usize> MemoryEngine<W, K> {
     pub fn new(config: &Config) -> Self {
         Self {
             page: MemoryPage::new(config),
+            sequencer: optional(config.memory_collectives, || Sequencer::new(config)),
             initiator: Initiator::new(config),
             target: Target::new(config),
             port: MemoryPort::new(2),
@@ -92,6 +96,16 @@ impl<const W: usize, const K: usize> Logic for MemoryEngine<W, K> {
         Source::<Completion>::join(&mut self.target.arrivals, &mut self.merge.sink[1]);
         self.merge.yields.next = true;
         Source::<Completion>::join(&mut self.merge.source, &mut self.exit.sink);
+        for only in 0..self.sequencer.len() {
+            clock!(self, clock, sequencer[only]);
+            CommandsIn::link(&mut self.commands, &mut self.sequencer[only].commands);
+            self.initiator.commands.tdata.next = self.sequencer[only].orders.data.val();
+            self.initiator.commands.tvalid.next = self.sequencer[only].orders.valid.val();
+            self.sequencer[only].orders.ready.next = self.initiator.commands.tready.val();
+            Source::<Completion>::join(&mut self.merge.source, &mut self.sequencer[only].results);
+            Source::<Completion>::join(&mut self.sequencer[only].completions, &mut self.exit.sink);
+            self.sequencer[only].quarter.next = self.quarter.val();
+        }
         self.writer.fields.next = self.exit.source.data.val();
         self.completions.tdata.next = self.writer.image.val();
         self.completions.tvalid.next = self.exit.source.valid.val();

@@ -57,7 +57,7 @@ ttpgen_spec::with_record_fields!(header);
 
 macro_rules! command {
     ($($list:tt)+) => {
-        fields!(Command, 320, read by CommandReader; [$($list)+]);
+        fields!(Command, 320, read by CommandReader, written by CommandWriter; [$($list)+]);
     };
 }
 ttpgen_spec::with_command_fields!(command);
@@ -68,6 +68,20 @@ macro_rules! completion {
     };
 }
 ttpgen_spec::with_completion_fields!(completion);
+
+macro_rules! group {
+    ($($list:tt)+) => {
+        fields!(Group, 64, read by GroupReader; [$($list)+]);
+    };
+}
+ttpgen_spec::with_group_fields!(group);
+
+macro_rules! call {
+    ($($list:tt)+) => {
+        fields!(Call, 64, read by CallReader, written by CallWriter; [$($list)+]);
+    };
+}
+ttpgen_spec::with_call_fields!(call);
 
 /// Commands from user logic.
 #[derive(LogicInterface, Default)]

@@ -2,6 +2,7 @@
 
 pub mod alu;
 pub mod axi;
+mod collective;
 mod engine;
 mod format;
 mod initiator;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use ttpgen_spec::memory::{Operation, Status};
+use ttpgen_spec::memory::{Collective, Operation, Status};
 
 use super::channel::Lanes;
 use super::{Command, Completion};
@@ -130,7 +130,10 @@ impl Commands {
         }
         let (command, issued) = (self.running.pop_front())
             .with_context(|| format!("no command awaits {completion:x?}"))?;
-        let has_value = (operation, status) == (Operation::Atomic.code(), Status::Done);
+        let has_value = match status {
+            Status::Done => operation == Operation::Atomic.code(),
+            _ => (Collective::ALL.iter()).any(|it| it.operation() == operation),
+        };
         ensure!(
             (operation, node, id) == (command.operation, command.remote.node, command.id)
                 && (key, length) == (0, 0)

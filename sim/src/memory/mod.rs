@@ -4,6 +4,7 @@ pub mod arithmetic;
 mod burst;
 mod channel;
 mod checker;
+pub mod collective;
 mod command;
 mod commands;
 mod manager;

@@ -11,15 +11,20 @@ pub(super) const MAX_ENTRIES: usize = 16;
 const MIN_PAYLOAD: usize = 512;
 
 pub(super) fn rules(config: &Config) -> Vec<Rule> {
-    if !config.memory_enabled {
-        return Vec::new();
-    }
     let rule = |holds, keys, limit: &str, remedy: &str| Rule {
         holds,
         keys,
         limit: limit.to_owned(),
         remedy: remedy.to_owned(),
     };
+    if !config.memory_enabled {
+        return vec![rule(
+            !config.memory_collectives,
+            &["memory.collectives", "memory.enabled"][..],
+            "collectives run on the memory engine",
+            "set memory.enabled to true, or leave memory.collectives out",
+        )];
+    }
     let (request, response) = (config.memory_request_vc, config.memory_response_vc);
     let exists = |vc: usize, keys: &'static [&str]| {
         let remedy = format!("raise vcs to {}, or use VCs 0 and 1", vc + 1);

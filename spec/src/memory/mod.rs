@@ -3,6 +3,8 @@
 //! All three are little-endian. `docs/memory.md` and `docs/memory-wire.md` describe them.
 
 pub mod codec;
+#[doc(hidden)]
+pub mod collective;
 pub mod command;
 pub mod record;
 mod tables;
@@ -214,6 +216,30 @@ macro_rules! with_memory_enums {
                 Fp32,
                 /// The upper half of that.
                 Bf16,
+            }
+        }
+        $then! {
+            /// What a group of nodes does together.
+            Collective {
+                /// Waits until every member has begun it.
+                Barrier,
+                /// Combines the members' buffers, and leaves the result in each.
+                AllReduce,
+                /// The barrier that must follow a failure.
+                Restart,
+            }
+        }
+        $then! {
+            /// Why a collective failed.
+            Cause {
+                /// It was invalid, or a command that it gave has failed.
+                Command,
+                /// Two members were given different commands.
+                Mismatch,
+                /// A member ran out of patience.
+                Silence,
+                /// An earlier one had failed, and no restart has succeeded since.
+                Halted,
             }
         }
     };

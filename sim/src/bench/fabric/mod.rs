@@ -1,5 +1,6 @@
 //! A fabric's figures. Each is measured on the cores and switches that its goal is set for.
 
+mod collectives;
 mod failover;
 mod header;
 mod incast;
@@ -29,11 +30,12 @@ pub(super) fn rows(program: &Path) -> Result<Vec<Row>> {
     // What is timed runs first, and alone.
     let timed = size::rows(program)?;
     let _spinner = progress::spinner("Fabrics");
-    let measures: [(&str, Measure); 4] = [
+    let measures: [(&str, Measure); 5] = [
         ("stripe", stripe::rows),
         ("failover", failover::rows),
         ("incast", incast::rows),
         ("compact", header::rows),
+        ("all-reduce", collectives::rows),
     ];
     let measured = side_by_side(&measures, |&(name, measure)| {
         measure().with_context(|| format!("in the {name} rows"))

@@ -19,6 +19,7 @@ type Measure = fn(&Config) -> Result<Vec<Row>>;
 pub(super) fn without(config: &Config) -> Config {
     let mut config = config.clone();
     config.memory_enabled = false;
+    config.memory_collectives = false;
     config.memory_regions.clear();
     config.memory_windows.clear();
     config

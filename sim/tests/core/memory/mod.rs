@@ -22,6 +22,7 @@ macro_rules! with_the_engine {
 mod audit;
 mod bed;
 mod bursts;
+mod collectives;
 mod commands;
 mod counters;
 mod failures;
