@@ -56,7 +56,7 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
         .filter(|name| *name == "clk" || name.ends_with("_clk"))
         .collect();
     let ports: Vec<_> = (design.ports.iter())
-        .filter(|port| !clocks.contains(&port.name.as_str()))
+        .filter(|port| !clocks.contains(&port.name))
         .map(|port| Port {
             name: &port.name,
             width: port.width,
@@ -75,7 +75,7 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
         top,
         narrow_luts: ports
             .iter()
-            .any(|port| ["m_axi_mem_rvalid", "mac_down1"].contains(&port.name.as_str())),
+            .any(|port| ["m_axi_mem_rvalid", "mac_down1"].contains(&port.name)),
     };
     let mut files: Files = (design.modules.iter())
         .map(|module| (format!("{}.v", module.name), module.text.clone()))
