@@ -6,7 +6,7 @@ use ttpgen_gen::Bundle;
 use ttpgen_spec::config::Config;
 
 /// A core with these settings, and the changes that are made to it in turn.
-const CHANGES: [(&str, &str); 4] = [
+const CHANGES: [(&str, &str); 5] = [
     (
         "",
         "replay_buffer=128KiB receive_buffer=16KiB max_links=32 max_payload=512 extensions=false \
@@ -24,6 +24,10 @@ const CHANGES: [(&str, &str); 4] = [
     (
         "memory.enabled=true",
         "memory.max_regions=2 memory.max_windows=2 memory.outstanding=64",
+    ),
+    (
+        "top=switch ports=2",
+        "switch.mark_after=4us switch.drop_after=1ms",
     ),
 ];
 

@@ -107,6 +107,42 @@ fn remote_memory_is_clean_at_its_extremes() {
 }
 
 #[test]
+fn a_fabric_is_clean_at_its_smallest() {
+    let small = "--set vcs=1 --set max_links=4 --set replay_buffer=8KiB";
+    is_clean("--set top=switch --set ports=2 --set vcs=1", "ttp_switch");
+    is_clean(
+        &format!("{small} --set ports=2 --set line_rate=1G"),
+        "ttp_core",
+    );
+}
+
+mod long_run {
+    use super::*;
+
+    #[test]
+    #[ignore = "slow"]
+    fn a_fabric_is_clean_at_its_extremes() {
+        let compact = "--set fabric.header=compact";
+        let fast = "--set line_rate=25G --set clock=200MHz";
+        is_clean(
+            &format!("--set top=switch --set ports=16 --set data_width=128 {fast} {compact}"),
+            "ttp_switch",
+        );
+        is_clean(
+            "--set top=switch --set ports=3 --set vcs=2 --set link.cable=10km",
+            "ttp_switch",
+        );
+        is_clean(
+            &format!(
+                "--preset dojo --set ports=4 {fast} {BOTH} {compact} --set memory.enabled=true --set memory.collectives=true"
+            ),
+            "ttp_core",
+        );
+        is_clean("--preset 25g --set fabric.enabled=true", "ttp_endpoint");
+    }
+}
+
+#[test]
 fn the_widest_tops_are_clean_at_their_smallest() {
     let least = "--set vcs=1 --set max_links=4 --set max_payload=64 --set replay_buffer=8KiB \
                  --set receive_buffer=4KiB";

@@ -56,7 +56,7 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
         .filter(|name| *name == "clk" || name.ends_with("_clk"))
         .collect();
     let ports: Vec<_> = (design.ports.iter())
-        .filter(|port| !clocks.contains(&port.name))
+        .filter(|port| !clocks.contains(&port.name.as_str()))
         .map(|port| Port {
             name: &port.name,
             width: port.width,

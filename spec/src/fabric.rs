@@ -34,9 +34,11 @@ pub const NOTICE_OPCODE: u64 = 15;
 
 /// The size of a switch's cells, and of its smallest credit.
 pub const CELL_BYTES: usize = 64;
-/// Frames without a payload that can wait at each input of a switch.
+/// The most that an input of a switch keeps for each VC.
+pub const MAX_SWITCH_BUFFER_BYTES: usize = 2 << 20;
+/// The cells that it keeps for frames without a payload.
 pub const SWITCH_CONTROL_CELLS: usize = 64;
-/// And those that can wait at each port of a core with several.
+/// Such frames that can wait at each port of a core with several.
 pub const PORT_CONTROL_FRAMES: usize = 32;
 /// Payloads that may be on their way to one port, of a switch or of such a core.
 pub const PORT_PAYLOADS: usize = 3;

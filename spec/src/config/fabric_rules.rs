@@ -2,7 +2,7 @@
 
 use super::combinations::Rule;
 use super::{Carrier, Config, Policy, Top, Unit};
-use crate::fabric::{CELL_BYTES, MAX_CORE_PORTS, MAX_PORT_WIDTH};
+use crate::fabric::{CELL_BYTES, MAX_CORE_PORTS, MAX_PORT_WIDTH, MAX_SWITCH_BUFFER_BYTES};
 use crate::link::Plan;
 
 pub(super) fn rules(config: &Config) -> Vec<Rule> {
@@ -157,6 +157,21 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
             &["link.shared_credits", "top"],
             "a switch keeps room for each VC",
             "leave link.shared_credits out",
+        );
+        demand(
+            Plan::new(config).receive_bytes <= MAX_SWITCH_BUFFER_BYTES,
+            &[
+                "top",
+                "receive_buffer",
+                "link.credits",
+                "link.cable",
+                "link.phy_delay",
+            ],
+            &format!(
+                "a switch keeps at most {} for each VC of a port",
+                Unit::Bytes.format(MAX_SWITCH_BUFFER_BYTES as u64)
+            ),
+            "offer fewer credits, or plan for a shorter cable",
         );
         demand(
             Plan::new(config).credit_bytes >= CELL_BYTES,

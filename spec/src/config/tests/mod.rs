@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use super::keys::KEYS;
 use super::*;
 
+mod fabric;
 mod link;
 mod memory;
 mod network;
