@@ -11,11 +11,12 @@
 # make flood       pour ten million frames of junk into a core beside a healthy link
 # make fuzz        fuzz each parser for FUZZ_SECONDS
 # make lint        rustfmt, clippy and ruff
-# make package     check that every crate builds from its package
+# make package     check that the command compiles from the crates' packages
 # make bench       measure the simulated core and the host against their goals
 # make synth       route the 10g-ecp5 preset and the MAC with its PCS, and hold them to their goals
 # make synth-link  the same for 10g-ecp5 with LLR and CBFC
 # make synth-memory  and with remote memory, which takes 20 to 45 minutes a seed
+# make synth-switch  and a switch of four ports, which takes as long
 # make tools       only install what is missing
 # make clean       remove what was built, but keep the tools
 
@@ -34,7 +35,7 @@ RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
 CARGO_FUZZ := $(TTPGEN_TOOLS)/cargo/bin/cargo-fuzz
 TEST := $(CARGO) test --locked --workspace
 
-.PHONY: demo bitstream bitstreams load test test-slow test-tools formal model mutate soak flood fuzz lint package bench synth synth-link synth-memory tools ttpgen compiler loader iproute tcl clean
+.PHONY: demo bitstream bitstreams load test test-slow test-tools formal model mutate soak flood fuzz lint package bench synth synth-link synth-memory synth-switch tools ttpgen compiler loader iproute tcl clean
 .NOTPARALLEL:
 
 demo: tools
@@ -97,10 +98,8 @@ lint: compiler
 	"$(RUFF)" format --no-cache --check sim/tests
 	"$(RUFF)" check --no-cache sim/tests
 
-# In a new folder each time, or cargo would build against the crates that it packaged last time.
 package: compiler
-	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
-		$(CARGO) package --locked --allow-dirty --target-dir "$$dir"
+	CARGO="$(CARGO)" scripts/check-packages
 
 bench: tools iproute
 	$(TTPGEN) bench
@@ -114,6 +113,9 @@ synth-link: tools
 
 synth-memory: tools
 	$(TTPGEN) synth --preset 10g-ecp5 --set memory.enabled=true --seeds $(SEEDS) --require-timing -o build/synth-memory
+
+synth-switch: tools
+	$(TTPGEN) synth --preset 10g-ecp5 --set top=switch --set ports=4 --seeds $(SEEDS) --require-timing -o build/synth-switch
 
 tools: ttpgen
 	scripts/install-tools "$(TTPGEN)"

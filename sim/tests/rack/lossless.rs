@@ -72,6 +72,8 @@ fn every_hop_mends_its_own_errors() -> Result<()> {
 fn lanes_fill_every_port_and_stay_on_it() -> Result<()> {
     let fills = |config: Config, size, least| {
         let (mut rack, mut traffic) = (star(&config, 2)?, Traffic::new(seed()));
+        // Short payloads would otherwise run out of cells in a round trip.
+        rack.change_faults(|faults| faults.delay = 0);
         let lanes = 0..config.ports as u32;
         // They are apart on the VCs too, so that no input changes its lane.
         let flow = |lane| Flow {
