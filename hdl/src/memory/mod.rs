@@ -6,6 +6,7 @@ mod collective;
 mod engine;
 mod format;
 mod initiator;
+mod lanes;
 mod local;
 pub mod page;
 mod rules;

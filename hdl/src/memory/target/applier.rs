@@ -2,6 +2,7 @@ use ttpgen_spec::memory::record::OPENS_BIT;
 
 use crate::memory::alu::{AtomicUnit, Reducer};
 use crate::memory::format::Completion;
+use crate::memory::lanes::peer_bits;
 use crate::memory::local::{Depositor, Extent, Writes};
 use crate::memory::types::*;
 use crate::memory::wire::{Grain, Span};
@@ -66,11 +67,13 @@ pub struct Applier<const W: usize, const K: usize> {
     operation: Signal<Local, Operation>,
     code: Signal<Local, Bits<3>>,
     blank: Const<Completion>,
+    peer_bits: Const<Node>,
 }
 
 impl<const W: usize, const K: usize> Applier<W, K> {
-    pub fn new() -> Self {
+    pub fn new(has_lanes: bool) -> Self {
         Self {
+            peer_bits: peer_bits(has_lanes),
             depositor: Depositor::new(Grain::Words),
             reducer: Reducer::new(),
             atomic: AtomicUnit::new(),
@@ -157,7 +160,7 @@ impl<const W: usize, const K: usize> Logic for Applier<W, K> {
         self.messages.tlast.next = self.depositor.writes.chunks.data.val().last;
         self.messages.tvalid.next =
             self.depositor.writes.chunks.valid.val() && self.route.val() == MESSAGE;
-        self.messages.tid.next = self.parcel.val().node;
+        self.messages.tid.next = self.parcel.val().node & self.peer_bits.val();
         self.messages.tuser.next = bits::<2>(0)
             .replace_bit(0, !self.parcel.val().full)
             .replace_bit(1, self.parcel.val().detail.get_bit(OPENS_BIT));
@@ -201,7 +204,7 @@ impl<const W: usize, const K: usize> Logic for Applier<W, K> {
         self.code.next = self.operation.val().into();
         self.arrivals.data.next = self.blank.val();
         self.arrivals.data.next.operation = bit_cast::<8, 3>(self.code.val());
-        self.arrivals.data.next.node = self.parcel.val().node;
+        self.arrivals.data.next.node = self.parcel.val().node & self.peer_bits.val();
         self.arrivals.data.next.arrival = 1.into();
         self.arrivals.data.next.key = self.parcel.val().key;
         self.arrivals.data.next.length = self.parcel.val().second.get_bits::<32>(0);

@@ -1,3 +1,4 @@
+use crate::memory::lanes::Placer;
 use crate::memory::types::*;
 use crate::prelude::*;
 use crate::stream::{Sink, Source, Stage};
@@ -24,12 +25,16 @@ pub struct Censor {
     failure: Reg<Parcel>,
     /// The parcel is of that operation.
     tainted: Reg<Bit>,
+    sighted: Placer,
+    addressed: Placer,
     place: Signal<Local, Peer>,
 }
 
 impl Censor {
-    pub fn new() -> Self {
+    pub fn new(has_lanes: bool) -> Self {
         Self {
+            sighted: Placer::new(has_lanes),
+            addressed: Placer::new(has_lanes),
             dead: AsyncRam::new(PEERS),
             sighted_dead: AsyncRam::new(PEERS),
             stage: Stage::new(),
@@ -43,7 +48,8 @@ impl Logic for Censor {
     fn update(&mut self) {
         dff_setup!(self, clock, listed, dropped, failure, tainted);
         clock!(self, clock, dead, sighted_dead, stage);
-        self.place.next = self.sighting.val().node.get_bits::<4>(0);
+        self.sighted.node.next = self.sighting.val().node;
+        self.place.next = self.sighted.name.val().get_bits::<4>(0);
         self.dead.write.next = self.sighting.val().valid && self.sighting.val().died;
         self.dead.write_address.next = bit_cast::<20, 4>(self.place.val());
         self.dead.write_data.next = self.sighting.val().node;
@@ -60,8 +66,8 @@ impl Logic for Censor {
         }
 
         Sink::<Parcel>::link(&mut self.parcels, &mut self.stage.sink);
-        self.dead.read_address.next =
-            bit_cast::<20, 4>(self.parcels.data.val().node.get_bits::<4>(0));
+        self.addressed.node.next = self.parcels.data.val().node;
+        self.dead.read_address.next = bit_cast::<20, 4>(self.addressed.name.val().get_bits::<4>(0));
         if self.stage.loads.val() {
             self.dropped.d.next = self
                 .listed

@@ -64,10 +64,10 @@ impl<const W: usize, const K: usize> Target<W, K> {
             regions: several(config.memory_max_regions, |_| Signal::default()),
             parser: Parser::new(),
             guard: Guard::new(config.memory_max_regions),
-            splitter: Splitter::new(config.max_payload),
+            splitter: Splitter::new(config),
             fetcher: Fetcher::new(Status::RemoteFault, &checked),
-            applier: Applier::new(),
-            responder: Responder::new(config.max_payload),
+            applier: Applier::new(config.is_fabric()),
+            responder: Responder::new(config),
             ..Self::default()
         }
     }

@@ -1,3 +1,4 @@
+use ttpgen_spec::config::Config;
 use ttpgen_spec::memory::RECEIPTS;
 
 use super::applier::Receipt;
@@ -37,12 +38,12 @@ pub struct Responder<const W: usize, const K: usize> {
 }
 
 impl<const W: usize, const K: usize> Responder<W, K> {
-    pub fn new(max_payload: usize) -> Self {
+    pub fn new(config: &Config) -> Self {
         Self {
             answers: Fifo::new(RECEIPTS, HEADROOM, &Widths::from([("follows", 0)])),
             merge: Merge::new(2),
-            censor: Censor::new(),
-            packer: Packer::new(max_payload, Grain::Words),
+            censor: Censor::new(config.is_fabric()),
+            packer: Packer::new(config.max_payload, Grain::Words),
             ..Self::default()
         }
     }

@@ -1,3 +1,5 @@
+use ttpgen_spec::config::Config;
+use ttpgen_spec::fabric::LANE_MASK;
 use ttpgen_spec::memory::Form;
 
 use crate::build::constant;
@@ -9,7 +11,8 @@ use crate::stream::{Gauge, Sink, Source};
 const UNAPPLIED: usize = 64;
 
 /// Cuts each `Read` into the `Data` of its responses, and holds whatever reads memory until the
-/// writes before it are done. A `Reduce` that starts where the last one ended need not wait.
+/// writes before it are done. A `Reduce` that starts where the last one ended need not wait, nor
+/// one that follows another stripe: a striped transfer is the only command of its peer.
 ///
 /// Latency 1. Reset empties it.
 #[derive(Module, Default)]
@@ -25,7 +28,7 @@ pub struct Splitter {
     busy: Reg<Bit>,
     /// The last byte, from the start of the first word.
     reach: Reg<Bits<17>>,
-    /// It touches only bytes above those of all writes under way.
+    /// It touches no byte of a write under way.
     clear: Reg<Bit>,
     /// The address after the last parcel, and whether that was a `Reduce`.
     sequel: Reg<Place>,
@@ -35,15 +38,17 @@ pub struct Splitter {
     cuts: Signal<Local, Bit>,
     leaves: Signal<Local, Bit>,
     piece_bytes: Const<Bits<17>>,
+    has_lanes: Const<Bit>,
 }
 
 impl Splitter {
-    pub fn new(max_payload: usize) -> Self {
+    pub fn new(config: &Config) -> Self {
         Self {
             parcel: Reg::no_reset(),
             sequel: Reg::no_reset(),
             unapplied: Gauge::new(UNAPPLIED),
-            piece_bytes: constant(max_payload - Form::Brief.bytes()),
+            piece_bytes: constant(config.max_payload - Form::Brief.bytes()),
+            has_lanes: Const::new(config.is_fabric()),
             ..Self::default()
         }
     }
@@ -62,6 +67,15 @@ impl Logic for Splitter {
                 + bit_cast::<17, 16>(self.parcels.data.val().last);
             self.clear.d.next =
                 self.reducing.q.val() && self.parcels.data.val().address == self.sequel.q.val();
+            if self.has_lanes.val() {
+                self.clear.d.next = self.reducing.q.val()
+                    && !((self.parcels.data.val().node ^ self.parcel.q.val().node)
+                        & !bits::<24>(LANE_MASK))
+                    .any()
+                    && (self.parcels.data.val().address == self.sequel.q.val()
+                        || ((self.parcels.data.val().node | self.parcel.q.val().node) & LANE_MASK)
+                            .any());
+            }
         }
         if self.busy.q.val() {
             self.reducing.d.next = self.parcel.q.val().kind == Kind::Reduce;

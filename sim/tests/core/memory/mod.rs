@@ -38,6 +38,7 @@ mod order;
 mod protection;
 pub mod random;
 mod smoke;
+mod stripes;
 mod transfers;
 mod vigil;
 

@@ -2,17 +2,21 @@
 
 mod backlog;
 mod examiner;
+mod quarantine;
 mod slicer;
 
 use backlog::Backlog;
 use examiner::{Examiner, Transfer};
+use quarantine::Quarantine;
 use slicer::Slicer;
 use ttpgen_spec::config::Config;
 use ttpgen_spec::memory::OPEN_TRANSFERS;
 
 use super::collector::Catch;
 use super::ledger::{Book, Ledger, LedgerPort};
+use crate::build::optional;
 use crate::memory::format::{CommandsIn, Completion};
+use crate::memory::lanes::peer_bits;
 use crate::memory::local::{Fetcher, Reads};
 use crate::memory::types::*;
 
@@ -56,6 +60,7 @@ pub struct Commands<const W: usize, const K: usize> {
     loads: Backlog,
     stores: Backlog,
     slicer: Slicer,
+    quarantine: Vec<Quarantine>,
     fetcher: Fetcher<W, Errand>,
     ledger: Ledger<Errand>,
     results: Ram<Number>,
@@ -70,8 +75,11 @@ pub struct Commands<const W: usize, const K: usize> {
     sliced: Signal<Local, Bit>,
     retires: Signal<Local, Bit>,
     outcome: Signal<Local, Status>,
+    /// A striped transfer is about to complete with a failure.
+    suspect: Signal<Local, Bit>,
     code: Signal<Local, Bits<3>>,
     blank: Const<Completion>,
+    peer_bits: Const<Node>,
 }
 
 const ATOMIC: u64 = ttpgen_spec::memory::Operation::Atomic as u64;
@@ -90,7 +98,9 @@ impl<const W: usize, const K: usize> Commands<W, K> {
             examiner: Examiner::new(),
             loads: Backlog::new(),
             stores: Backlog::new(),
-            slicer: Slicer::new(config.max_payload, K),
+            slicer: Slicer::new(config),
+            quarantine: optional(config.is_multiport(), || Quarantine::new(config)),
+            peer_bits: peer_bits(config.is_multiport()),
             fetcher: Fetcher::new(Status::LocalFault, &parcels),
             ledger: Ledger::new(Book::Commands, OPEN_TRANSFERS, config, &all),
             results: Ram::new(OPEN_TRANSFERS).block(),
@@ -171,11 +181,27 @@ impl<const W: usize, const K: usize> Logic for Commands<W, K> {
             self.status.d.next = self.outcome.val();
         }
 
+        self.slicer.calm.next = true;
+        self.suspect.next = self.slicer.striping.val()
+            && self.ledger.retired.valid.val()
+            && self.ledger.retired.data.val().ends
+            && self.outcome.val() != Status::Done;
+        for only in 0..self.quarantine.len() {
+            clock!(self, clock, quarantine[only]);
+            self.quarantine[only].died.next =
+                self.port.sighting.val().valid && self.port.sighting.val().died;
+            self.quarantine[only].awaited.next = self.suspect.val() || self.slicer.poised.val();
+            self.slicer.calm.next = self.quarantine[only].calm.val();
+            if self.suspect.val() && !self.quarantine[only].calm.val() {
+                self.looked_up.d.next = false;
+            }
+        }
+
         self.code.next = self.outcome.val().into();
         self.exit.sink.data.next = self.blank.val();
         self.exit.sink.data.next.operation = self.ledger.retired.data.val().operation;
         self.exit.sink.data.next.status = bit_cast::<8, 3>(self.code.val());
-        self.exit.sink.data.next.node = self.ledger.node.val();
+        self.exit.sink.data.next.node = self.ledger.node.val() & self.peer_bits.val();
         self.exit.sink.data.next.id = self.ledger.retired.data.val().id;
         if self.ledger.retired.data.val().operation == ATOMIC && self.outcome.val() == Status::Done
         {

@@ -1,3 +1,5 @@
+use ttpgen_spec::config::Config;
+use ttpgen_spec::fabric::{LANE_MASK, LANE_SHIFT};
 use ttpgen_spec::memory::Form;
 use ttpgen_spec::memory::record::{OPENS_BIT, SIGNALS_BIT};
 
@@ -9,6 +11,11 @@ use crate::stream::{LaneIndex, Sink, Source};
 
 /// The packets that one `Read` asks for. Each request draws an ACK, which takes their side of the wire.
 const PACKETS_PER_READ: usize = 32;
+/// The shortest transfer that is striped, less one.
+const STRIPED_LAST: u64 = 32 * 1024 - 1;
+/// The packets of one stripe, a power of two. With fewer, the answers' ACKs take too much of the
+/// wire; with more, the last port starts too late.
+const PACKETS_PER_STRIPE: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
 enum Phase {
@@ -22,7 +29,10 @@ enum Phase {
 /// Cuts a transfer into records that fill a packet each, and groups up to 128 under one tag.
 ///
 /// A record that gives an arrival waits until all before it have succeeded. A transfer that has
-/// failed is cut short. A record takes 4 cycles. Reset drops the transfer.
+/// failed is cut short. With several ports, a long transfer takes the lanes in turn, a tag each.
+/// Lanes keep no order between them, so it runs alone.
+///
+/// A record takes 4 cycles. Reset drops the transfer.
 #[derive(Module, Default)]
 pub struct Slicer {
     pub clock: Signal<In, Domain>,
@@ -32,6 +42,11 @@ pub struct Slicer {
     pub drained: Signal<In, Bit>,
     /// One of this transfer's has failed.
     pub failing: Signal<In, Bit>,
+    /// A striped transfer waits for nothing but `calm`.
+    pub poised: Signal<Out, Bit>,
+    pub calm: Signal<In, Bit>,
+    /// The last record was of a striped transfer.
+    pub striping: Signal<Out, Bit>,
     pub parcels: Source<Parcel>,
     /// Goes with `parcels`.
     pub errand: Signal<Out, Errand>,
@@ -49,22 +64,33 @@ pub struct Slicer {
     more: Reg<Bit>,
     pages_before: Reg<Bits<24>>,
     pages_after: Reg<Bits<24>>,
+    striped: Reg<Bit>,
+    was_striped: Reg<Bit>,
+    lane: Reg<Bits<2>>,
     transfer: Signal<Local, Transfer>,
     /// The most data in a record that does not end the transfer, less one.
     longest: Signal<Local, Bits<16>>,
     read_last: Const<Bits<16>>,
+    stripe_last: Const<Bits<16>>,
     write_last: Const<Bits<16>>,
     signal_last: Const<Bits<16>>,
     /// From here on, the next record may be the last.
     near_end: Const<Bits<32>>,
     top_lane: Const<LaneIndex>,
+    has_lanes: Const<Bit>,
+    last_lane: Const<Bits<2>>,
     blank: Const<Parcel>,
 }
 
 impl Slicer {
-    pub fn new(max_payload: usize, beat_bytes: usize) -> Self {
+    pub fn new(config: &Config) -> Self {
+        let (max_payload, beat_bytes) = (config.max_payload, config.data_width / 8);
+        let read_last = |packets| constant(packets * (max_payload - Form::Brief.bytes()) - 1);
         Self {
-            read_last: constant(PACKETS_PER_READ * (max_payload - Form::Brief.bytes()) - 1),
+            read_last: read_last(PACKETS_PER_READ),
+            stripe_last: read_last(PACKETS_PER_STRIPE),
+            has_lanes: Const::new(config.is_multiport()),
+            last_lane: constant(config.ports - 1),
             write_last: constant(max_payload - Form::Long.bytes() - 1),
             signal_last: constant(max_payload - Form::Full.bytes() - 1),
             near_end: constant(2 * max_payload.next_power_of_two()),
@@ -88,6 +114,7 @@ impl Logic for Slicer {
             records
         );
         dff_setup!(self, clock, kind, last, ends, more);
+        dff_setup!(self, clock, striped, was_striped, lane);
         clock!(self, clock, reach, pages_before, pages_after);
         self.transfer.next = self.transfers.data.val();
         self.reach.d.next =
@@ -101,6 +128,11 @@ impl Logic for Slicer {
         }
 
         self.transfers.ready.next = false;
+        self.striping.next = self.was_striped.q.val();
+        self.poised.next = self.phase.q.val() == Phase::Gate
+            && self.striped.q.val()
+            && !self.begun.q.val()
+            && self.drained.val();
         self.longest.next = self.write_last.val();
         match self.phase.q.val() {
             Phase::Begin => {
@@ -110,6 +142,11 @@ impl Logic for Slicer {
                 self.kind.d.next = self.transfer.val().kind;
                 self.begun.d.next = false;
                 self.records.d.next = 0.into();
+                self.lane.d.next = 0.into();
+                self.striped.d.next = self.transfer.val().last >= STRIPED_LAST
+                    && (self.transfer.val().kind == Kind::Write
+                        || self.transfer.val().kind == Kind::Read
+                        || self.transfer.val().kind == Kind::Reduce);
                 if self.transfers.valid.val() {
                     self.phase.d.next = Phase::Measure;
                 }
@@ -117,10 +154,19 @@ impl Logic for Slicer {
             Phase::Measure => self.phase.d.next = Phase::Size,
             Phase::Size => {
                 self.more.d.next = !self.records.q.val().all();
+                if self.has_lanes.val() && self.striped.q.val() {
+                    self.more.d.next =
+                        (!self.records.q.val() & (PACKETS_PER_STRIPE - 1) as u64).any();
+                }
                 if self.kind.q.val() == Kind::Read {
                     self.longest.next = self.read_last.val();
                     self.ends.d.next =
                         self.reach.q.val() <= bit_cast::<32, 16>(self.read_last.val());
+                    if self.has_lanes.val() && self.striped.q.val() {
+                        self.longest.next = self.stripe_last.val();
+                        self.ends.d.next =
+                            self.reach.q.val() <= bit_cast::<32, 16>(self.stripe_last.val());
+                    }
                     self.more.d.next = false;
                 } else if self.transfer.val().signals && self.reach.q.val() < self.near_end.val() {
                     self.longest.next = self.signal_last.val();
@@ -155,6 +201,14 @@ impl Logic for Slicer {
                 {
                     self.phase.d.next = Phase::Offer;
                 }
+                if self.has_lanes.val() && !self.begun.q.val() {
+                    if self.striped.q.val() && !(self.drained.val() && self.calm.val()) {
+                        self.phase.d.next = Phase::Gate;
+                    }
+                    if self.was_striped.q.val() && !self.drained.val() {
+                        self.phase.d.next = Phase::Gate;
+                    }
+                }
             }
             Phase::Offer => {
                 if self.parcels.ready.val() {
@@ -166,6 +220,13 @@ impl Logic for Slicer {
                         self.local_address.q.val() + bit_cast::<48, 16>(self.last.q.val()) + 1;
                     self.left.d.next = self.left.q.val() + !bit_cast::<31, 16>(self.last.q.val());
                     self.begun.d.next = true;
+                    self.was_striped.d.next = self.striped.q.val();
+                    if self.striped.q.val() && !self.more.q.val() {
+                        self.lane.d.next = self.lane.q.val() + 1;
+                        if self.lane.q.val() == self.last_lane.val() {
+                            self.lane.d.next = 0.into();
+                        }
+                    }
                     self.records.d.next = self.records.q.val() + 1;
                     self.phase.d.next = Phase::Measure;
                     if self.ends.q.val() {
@@ -179,6 +240,10 @@ impl Logic for Slicer {
         self.parcels.valid.next = self.phase.q.val() == Phase::Offer;
         self.parcels.data.next = self.blank.val();
         self.parcels.data.next.node = self.transfer.val().node;
+        if self.has_lanes.val() {
+            self.parcels.data.next.node = (self.transfer.val().node & !bits::<24>(LANE_MASK))
+                | (bit_cast::<24, 2>(self.lane.q.val()) << LANE_SHIFT as u64);
+        }
         self.parcels.data.next.kind = self.kind.q.val();
         self.parcels.data.next.status = self.transfer.val().status;
         if self.begun.q.val() && self.kind.q.val() == Kind::Answer {

@@ -10,6 +10,7 @@ use roster::Roster;
 use tagger::Tagger;
 use ttpgen_spec::config::Config;
 
+use crate::memory::lanes::Placer;
 use crate::memory::types::*;
 use crate::prelude::*;
 use crate::stream::{Gauge, Sink, Source};
@@ -28,6 +29,13 @@ pub enum Book {
     Loads,
     Stores,
     Commands,
+}
+
+impl Book {
+    /// Its operations may be on any lane.
+    fn is_striped(self, config: &Config) -> bool {
+        matches!(self, Self::Commands) && config.is_multiport()
+    }
 }
 
 /// What the responses to an operation may do.
@@ -131,6 +139,11 @@ pub struct Ledger<T: Synth> {
     pub port: LedgerPort,
     tagger: Tagger,
     roster: Roster,
+    /// The roster knows nodes by these names.
+    sought: Placer,
+    queried: Placer,
+    sighted: Placer,
+    awaited: Placer,
     retirer: Retirer,
     claims: Ram<Claim>,
     entries: Ram<Entry>,
@@ -163,7 +176,12 @@ pub struct Ledger<T: Synth> {
 impl<T: Clip> Ledger<T> {
     /// A ledger for `depth` operations, a power of two. Its claims and notes fit `widths`.
     pub fn new(book: Book, depth: usize, config: &Config, widths: &Widths) -> Self {
+        let placer = || Placer::new(book.is_striped(config));
         Self {
+            sought: placer(),
+            queried: placer(),
+            sighted: placer(),
+            awaited: placer(),
             tagger: Tagger::new(book, config),
             roster: Roster::new(),
             retirer: Retirer::new(depth),
@@ -204,7 +222,8 @@ impl<T: Synth> Logic for Ledger<T> {
 
         Sink::<Parcel>::link(&mut self.parcels, &mut self.tagger.parcels);
         Source::<Parcel>::link(&mut self.port.records, &mut self.tagger.records);
-        self.roster.sought.next = self.tagger.entry.val().node;
+        self.sought.node.next = self.tagger.entry.val().node;
+        self.roster.sought.next = self.sought.name.val();
         comment!("`extent` may miss one, and the one on `retired` still needs its index.");
         self.tagger.admitted.next =
             self.roster.admits.val() && self.extent.q.val() < self.depth.val() - 2;
@@ -213,7 +232,7 @@ impl<T: Synth> Logic for Ledger<T> {
         self.roster.enlist.next = self.tagger.opens.val();
         self.roster.enlisted.next = self.newest.val().get_bits::<11>(0);
         self.new_claim.next = self.claim.val();
-        self.new_claim.next.peer = self.tagger.entry.val().node.get_bits::<4>(0);
+        self.new_claim.next.peer = self.sought.name.val().get_bits::<4>(0);
         self.claims.write.next = self.tagger.opens.val();
         self.claims.write_address.next = self.newest.val();
         self.claims.write_data.next = self.new_claim.val();
@@ -224,13 +243,15 @@ impl<T: Synth> Logic for Ledger<T> {
         self.notes.write_address.next = self.newest.val();
         self.notes.write_data.next = self.note.val();
 
+        self.queried.node.next = self.port.query.val().node;
         self.roster.query.next = self.port.query.val();
+        self.roster.query.next.node = self.queried.name.val();
         self.claims.read.next = self.port.query.val().valid;
         self.claims.read_address.next = self.port.query.val().serial.get_bits::<20>(0);
         if self.port.query.val().valid {
             self.distance.d.next = self.port.query.val().serial - self.retirer.head.val();
             self.queried_extent.d.next = self.extent.d.val();
-            self.queried_peer.d.next = self.port.query.val().node.get_bits::<4>(0);
+            self.queried_peer.d.next = self.queried.name.val().get_bits::<4>(0);
         }
         self.port.claimed.next = self.claims.read_data.val();
         self.port.found.next = self.roster.trusted.val()
@@ -296,12 +317,15 @@ impl<T: Synth> Logic for Ledger<T> {
         self.index.next = self.retirer.index.val();
         Source::<Node>::link(&mut self.port.overdue, &mut self.retirer.overdue);
 
-        self.roster.oldest.next = self.node.val().get_bits::<4>(0);
+        self.awaited.node.next = self.node.val();
+        self.roster.oldest.next = self.awaited.name.val().get_bits::<4>(0);
         self.retirer.doomed.next = self.roster.oldest_doomed.val();
         self.roster.retire.next = self.retirer.has_retired.val();
         self.roster.retired.next = self.retirer.index.val();
         self.roster.condemn.next = self.port.overdue.valid.val() && self.port.overdue.ready.val();
+        self.sighted.node.next = self.port.sighting.val().node;
         self.roster.sighting.next = self.port.sighting.val();
+        self.roster.sighting.next.node = self.sighted.name.val();
         self.port.owing.next = self.roster.places.val();
         self.port.awaited.next = self.roster.awaited.val();
     }

@@ -66,9 +66,9 @@ fn node_bits(book: Book, config: &Config) -> Node {
         (_, true) => !lane,
         _ => Node::mask(),
     };
-    match book {
-        Book::Commands if config.is_multiport() => peer | lane,
-        _ => peer,
+    match book.is_striped(config) {
+        true => peer | lane,
+        false => peer,
     }
 }
 
