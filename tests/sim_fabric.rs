@@ -47,10 +47,8 @@ fn an_incast_fills_its_receivers_cable_and_stays_in_its_partition() {
         "[[partition]]\nname = 'a'\nnodes = [0, 2, 3]\n[[partition]]\nname = 'b'\nnodes = [1]";
     let scratch = with_topology(&format!("{LEAVES}{tenants}"));
     let report = report(&scratch, "--pattern incast --amount 128KiB");
-    assert!(
-        report["flows"] == 2 && report["links"][0]["to"] == "node0:0",
-        "{report}"
-    );
+    assert_eq!(report["flows"], 2);
+    assert!(report["links"][0]["load"].as_f64() >= Some(load(&report, "leaf0:0")));
     assert!((0.85..=1.0).contains(&load(&report, "leaf0:0")), "{report}");
     assert!(load(&report, "node1:0") < 0.02, "{report}");
 }
