@@ -189,18 +189,23 @@ fn commands_keep_their_order_past_a_slow_cable(pair: &mut Pair, trial: &mut Tria
         let bytes = trial.bytes(3 * length);
         pair.memory(0).ram.bytes.write(LOCAL, &bytes);
         let part = |index: usize| LOCAL + (index * length) as u64;
-        let tail = length - 16_000;
+        // The short Writes at the end reach into each of the last three stripes.
+        let (mut last, places) = (bytes[length..2 * length].to_vec(), [39_000, 35_000, 31_000]);
         let statuses = pair.run(&[
             Command::write(there(0), part(0), 16_000),
             Command::write_immediate(there(0), part(1), length as u32, 77),
             Command::read(there(0), part(3), length as u32),
             Command::write(there(0), part(1), length as u32),
-            Command::write(there(tail as u64), part(2), 16_000),
+            Command::write(there(places[0] as u64), part(2), 8),
+            Command::write(there(places[1] as u64), part(2), 8),
+            Command::write(there(places[2] as u64), part(2), 8),
         ])?;
-        assert_eq!(statuses, [Status::Done; 5]);
+        assert_eq!(statuses, [Status::Done; 7]);
         pair.holds(0, part(3), &bytes[length..2 * length])?;
-        pair.holds(1, BASE, &bytes[length..][..tail])?;
-        pair.holds(1, BASE + tail as u64, &bytes[2 * length..][..16_000])?;
+        for place in places {
+            last[place..][..8].copy_from_slice(&bytes[2 * length..][..8]);
+        }
+        pair.holds(1, BASE, &last)?;
         let arrivals = pair.memory(1).commands.arrivals.drain(..);
         let arrivals: Vec<_> = arrivals.map(|it| (it.node, it.length, it.value)).collect();
         assert_eq!(arrivals, [(0, length as u32, 77)]);
