@@ -96,6 +96,32 @@ fn lanes_fill_every_port_and_stay_on_it() -> Result<()> {
 }
 
 #[test]
+fn links_on_one_port_take_turns() -> Result<()> {
+    for vcs in [[0, 0, 0], [0, 1, 2], [0, 0, 1]] {
+        let (mut rack, mut traffic) = (star(&two_ports(), 2)?, Traffic::new(seed()));
+        rack.pull(End::core(0, 1));
+        // Each has its payloads in the replay buffer from the start, so only the port decides.
+        for (lane, vc) in (0..).zip(vcs) {
+            traffic.add(Flow {
+                vc,
+                ..on_lane(lane, Flow::new(0, 1, FULL, 14))
+            });
+        }
+        traffic.finish(&mut rack, PATIENCE)?;
+        let ends = [0, 1, 2].map(|flow| traffic.arrivals(flow)[13]);
+        let spread = rack.microseconds(ends.iter().max().unwrap() - ends.iter().min().unwrap());
+        let longest = (0..3)
+            .flat_map(|it| traffic.arrivals(it).windows(2).map(|two| two[1] - two[0]))
+            .max();
+        assert!(
+            spread < 12.0 && longest < Some(5 * US),
+            "{vcs:?}: {spread} us, {longest:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn a_stopped_reader_holds_no_room_in_the_fabric() -> Result<()> {
     for config in [core(), two_ports()] {
         let (mut rack, mut traffic) = (star(&config, 3)?, Traffic::new(seed()));

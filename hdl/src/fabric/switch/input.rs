@@ -15,7 +15,7 @@ use crate::prelude::*;
 
 /// A port's receiving half: it stores each frame, and keeps it until its output asks for it.
 ///
-/// A frame is on offer six cycles after its end. Reset drops all frames.
+/// A frame is on offer seven cycles after its end. Reset drops all frames.
 #[derive(Module, Default)]
 pub struct Input<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,

@@ -21,7 +21,7 @@ struct Fetch {
 /// Takes the outputs' invitations in turn, and reads each frame from an input's buffer without a
 /// pause. It marks a frame that has waited, and drops one that has waited too long or cannot leave.
 ///
-/// The first beat shows four cycles after the invitation. It is `busy` from the next cycle, until
+/// The first beat shows five cycles after the invitation. It is `busy` from the next cycle, until
 /// two before the last beat. Reset drops the frame under way.
 #[derive(Module, Default)]
 pub struct Reader<const W: usize> {
@@ -58,6 +58,7 @@ pub struct Reader<const W: usize> {
     served: Reg<PortSet>,
     working: Reg<Bit>,
     popping: Reg<Bit>,
+    starting: Reg<Bit>,
     berth: Reg<Berth>,
     accepted: Reg<Invitation>,
     reading: Reg<Bit>,
@@ -177,7 +178,9 @@ impl<const W: usize> Logic for Reader<W> {
             && self.beat.q.val().any()
             && self.beat.q.val() + 1 == self.frame.q.val().last_beat;
         self.beat.d.next = self.beat.q.val() + 1;
-        if self.popping.q.val() {
+        clock!(self, clock, starting);
+        self.starting.d.next = self.popping.q.val();
+        if self.starting.q.val() {
             self.reading.d.next = true;
             self.beat.d.next = 0.into();
             self.cell.d.next = self.popped_cell.val();

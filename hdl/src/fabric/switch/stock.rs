@@ -1,7 +1,9 @@
 use super::types::*;
-use crate::build::constant;
 use crate::prelude::*;
 use crate::stream::Address;
+
+/// `has_cell` is two cycles old, and so many cells can have been taken meanwhile.
+const UNCOUNTED: u64 = 2;
 
 /// The free cells of an input's buffer. Those taken for a frame can be put back all at once.
 ///
@@ -22,11 +24,11 @@ pub struct Stock {
     head: Reg<Address>,
     committed: Reg<Address>,
     tail: Reg<Address>,
+    level: Reg<Address>,
     stocked: Reg<Bit>,
     /// The cells from 1 up to this have yet to be freed.
     unused: Reg<Cell>,
     place: Signal<Local, Address>,
-    mask: Const<Address>,
 }
 
 impl Stock {
@@ -37,8 +39,8 @@ impl Stock {
             head: sizes.cell(),
             committed: sizes.cell(),
             tail: sizes.cell(),
+            level: sizes.cell(),
             unused: Reg::reset_to((sizes.cells - 1).to_bits()).narrow(bits),
-            mask: constant((1 << bits) - 1),
             ..Self::default()
         }
     }
@@ -47,13 +49,13 @@ impl Stock {
 impl Logic for Stock {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, head, committed, tail, stocked, unused);
+        dff_setup!(self, clock, head, committed, tail, level, stocked, unused);
         clock!(self, clock, cells);
         self.place.next = self.head.q.val();
         if self.restore.val() {
             self.place.next = self.committed.q.val();
         } else if self.take.val() {
-            self.place.next = (self.head.q.val() + 1) & self.mask.val();
+            self.place.next = self.head.q.val() + 1;
         }
         self.head.d.next = self.place.val();
         if self.commit.val() {
@@ -61,7 +63,8 @@ impl Logic for Stock {
         }
         self.cells.read.next = true;
         self.cells.read_address.next = self.place.val();
-        self.stocked.d.next = self.place.val() != self.tail.q.val();
+        self.level.d.next = self.tail.q.val() - self.head.q.val();
+        self.stocked.d.next = self.level.q.val() > UNCOUNTED;
         self.next_free.next = self.cells.read_data.val();
         self.has_cell.next = self.stocked.q.val();
 

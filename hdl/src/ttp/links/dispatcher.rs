@@ -1,3 +1,4 @@
+use crate::build::constant;
 use crate::prelude::*;
 use crate::stream::{Sink, Source};
 use crate::ttp::sizes::{SLOWEST_SCAN_CYCLES, Sizes};
@@ -25,6 +26,8 @@ pub struct Dispatcher {
     /// The scan is to visit this entry out of turn, and before all but frames and commands.
     pub hurry: Signal<In, Bit>,
     pub hurried_slot: Signal<In, Slot>,
+    /// It is to take every free cycle for a round.
+    pub alarm: Signal<In, Bit>,
     pub source: Source<Request>,
     scan_slot: Reg<Slot>,
     /// Cycles since the scan's last visit, up to 15.
@@ -33,6 +36,9 @@ pub struct Dispatcher {
     scan_overdue: Reg<Bit>,
     hurrying: Reg<Bit>,
     urgent_slot: Reg<Slot>,
+    /// The visits that are left of that round.
+    sweep: Reg<Count>,
+    links: Const<Count>,
     steered: Const<Bit>,
     moves: Signal<Local, Bit>,
     scans: Signal<Local, Bit>,
@@ -44,6 +50,8 @@ impl Dispatcher {
         Self {
             scan_slot: Reg::default().narrow(sizes.slot_bits()),
             urgent_slot: Reg::no_reset().narrow(sizes.slot_bits()),
+            sweep: Reg::default().narrow(sizes.slot_bits() + 1),
+            links: constant(sizes.links),
             steered: Const::new(sizes.steered),
             ..Self::default()
         }
@@ -54,7 +62,7 @@ impl Logic for Dispatcher {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, scan_slot, scan_age, scan_due, scan_overdue);
-        dff_setup!(self, clock, hurrying, urgent_slot);
+        dff_setup!(self, clock, hurrying, urgent_slot, sweep);
         self.moves.next = self.source.ready.val() && self.open.val();
         self.source.data.next = self.blank.val();
 
@@ -143,6 +151,13 @@ impl Logic for Dispatcher {
             self.scan_age.d.next = 0.into();
             self.scan_due.d.next = false;
             self.scan_overdue.d.next = false;
+        }
+        if self.steered.val() && self.sweep.q.val().any() {
+            self.scan_due.d.next = true;
+            self.sweep.d.next = self.sweep.q.val() - (bits::<15>(0) + self.scans.val());
+        }
+        if self.alarm.val() {
+            self.sweep.d.next = self.links.val();
         }
     }
 }

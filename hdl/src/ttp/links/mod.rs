@@ -256,12 +256,14 @@ impl Logic for Links {
 
         self.reply.path.next = 0.into();
         self.dispatcher.hurry.next = false;
+        self.dispatcher.alarm.next = false;
         self.dispatcher.hurried_slot.next = self.entries.request.val().slot;
         for _only in 0..self._helms {
             HelmPort::link(&mut self.steering, &mut self.entries.steering);
             if self.entries.steering.rescued.val() {
                 self.feedback.next.timed_out = false;
             }
+            self.dispatcher.alarm.next = self.entries.steering.alarm.val();
             self.reply.path.next = self.entries.steering.path.val();
             self.dispatcher.hurry.next =
                 self.entries.steering.hurry.val() && self.entries.request.val().found;

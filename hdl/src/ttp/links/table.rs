@@ -246,6 +246,7 @@ impl Logic for Table {
             }
             self.helm[only].request.next = self.updating.q.val();
             self.helm[only].deeds.next.sends = self.decide.new_work.val().send;
+            self.helm[only].deeds.next.eager = self.facts.q.val().eager;
             self.helm[only].frame.next = self.updating_frame.q.val();
             self.helm[only].deeds.next.total = self.decide.new_outbound.val().total;
             self.helm[only].deeds.next.retries = self.decide.retries.val();

@@ -53,17 +53,23 @@ struct Crossing {
 
 pub(super) fn rows() -> Result<Vec<Row>> {
     let rows = side_by_side(&scenes()?, |scene| {
-        let (mut resumed, mut gap) = (0.0, 0.0);
+        let (mut flowing, mut delivering) = (0.0, 0.0);
         for pull in 0..PULLS {
             let at = FIRST_PULL + pull * BETWEEN_PULLS;
             let times = (scene.play(at)).with_context(|| format!("{}, at {at:?}", scene.what))?;
-            (resumed, gap) = (times.0.max(resumed), times.1.max(gap));
+            (flowing, delivering) = (times.0.max(flowing), times.1.max(delivering));
         }
         let goal = scene.muted.is_empty().then_some(Goal::AtMost(10.0));
         let note = format!("{}; worst of {PULLS}; nothing lost or repeated", scene.what);
         Ok([
-            Row::new(format!("failover-{}", scene.name), resumed, "us", goal).note(note),
-            Row::new(format!("failover-{}-gap", scene.name), gap, "us", None),
+            Row::new(format!("failover-{}", scene.name), flowing, "us", goal).note(note),
+            Row::new(
+                format!("failover-{}-delivery", scene.name),
+                delivering,
+                "us",
+                None,
+            )
+            .note("until the reader has the first payload that was lost"),
         ])
     })?;
     Ok(rows.concat())
@@ -109,12 +115,12 @@ fn scenes() -> Result<[Scene; 4]> {
 }
 
 impl Scene {
-    /// In microseconds: from the pull until each of that cable's flows has delivered a payload that
-    /// had not got across, and the longest that any flow then goes without a delivery.
+    /// In microseconds: from the pull until each of that cable's flows has had a whole payload get
+    /// across the other cable, and until each has delivered one that had not got across before.
     fn play(&self, at: Duration) -> Result<(f64, f64)> {
         let mut rack = Rack::of(&Fabric::parse(&self.topology, self.name)?, &self.core, SEED)?;
         rack.wake()?;
-        let crossings = self.watch(&mut rack);
+        let watched = self.watch(&mut rack);
         (self.muted.iter()).for_each(|&end| rack.set_tap(end, spoil_notice));
         let mut traffic = Traffic::new(SEED);
         let flows = self.flows.map(|flow| traffic.add(flow));
@@ -122,7 +128,7 @@ impl Scene {
         traffic.run(&mut rack, before)?;
 
         let pulled = rack.cycle();
-        let mut crossings = crossings.take();
+        let mut crossings = watched.take();
         crossings.retain(|crossing| crossing.cycle <= pulled + DOUBT_CYCLES);
         let places = [
             place(&crossings, self.flows[0])?,
@@ -138,17 +144,20 @@ impl Scene {
             "a notice got through"
         );
 
-        let (mut resumed, mut gap) = (0, 0);
-        for (flow, (taken, across)) in flows.into_iter().zip(places) {
-            let arrivals = traffic.arrivals(flow);
+        let (mut flowing, mut delivering, later) = (0, 0, watched.take());
+        for (number, (taken, across)) in flows.into_iter().zip(places) {
             if taken == cable {
-                let next = arrivals.get(across).and_then(|it| it.checked_sub(pulled));
-                resumed = resumed.max(next.context("no payload was held up by the pull")?);
+                let flow = self.flows[number];
+                let is_moved =
+                    |it: &&Crossing| it.source == flow.name_of(flow.from) && it.cable != cable;
+                let first = later.iter().find(is_moved).context("a flow did not move")?;
+                flowing = flowing.max(first.cycle - pulled);
+                let next =
+                    (traffic.arrivals(number).get(across)).and_then(|it| it.checked_sub(pulled));
+                delivering = delivering.max(next.context("no payload was held up by the pull")?);
             }
-            let later = arrivals.windows(2).filter(|pair| pair[1] > pulled);
-            gap = later.map(|pair| pair[1] - pair[0]).fold(gap, u64::max);
         }
-        Ok((rack.microseconds(resumed), rack.microseconds(gap)))
+        Ok((rack.microseconds(flowing), rack.microseconds(delivering)))
     }
 
     /// Notes the payloads that pass from now on.

@@ -1,15 +1,17 @@
 //! Each link's path through a fabric.
 
+mod line;
 mod scales;
 mod steer;
 
+use line::Line;
 use scales::Scales;
 use steer::{Bearing, Deeds, Fix, Steer};
 use ttpgen_spec::fabric::LANE_SHIFT;
 
 use super::column::{Access, Column};
 use super::entry::{Outbound, Session};
-use crate::build::constant;
+use crate::build::{constant, optional};
 use crate::fabric::FabricCounts;
 use crate::prelude::*;
 use crate::ttp::sizes::Sizes;
@@ -22,6 +24,8 @@ pub struct HelmPort {
     pub room: Signal<In, Room>,
     /// The low bits of our own node.
     pub own: Signal<In, Port>,
+    /// A port has gone down, so the scan should come by all links soon.
+    pub alarm: Signal<Out, Bit>,
     /// From here on, of the visit that has just ended.
     pub path: Signal<Out, Path>,
     /// Its link is stranded, so the scan should come by at once.
@@ -60,13 +64,17 @@ pub struct Helm {
     pub deeds: Signal<In, Deeds>,
     bearings: Column<Bearing>,
     scales: Scales,
+    line: Vec<Line>,
     steer: Steer,
+    was_up: Reg<PortFlags>,
+    port_fell: Reg<Bit>,
     fix: Reg<Fix>,
     rescued: Reg<Bit>,
     spared: Reg<Bit>,
     events: Reg<FabricCounts>,
     news: Signal<Local, PortNews>,
     room: Signal<Local, Room>,
+    barred: Signal<Local, Bit>,
     wakes: Signal<Local, Bit>,
     chosen: Signal<Local, Port>,
     doubtful: Signal<Local, Count>,
@@ -79,6 +87,7 @@ impl Helm {
         Self {
             bearings: Column::new(sizes),
             scales: Scales::new(sizes),
+            line: optional(sizes.ports > 1, || Line::new(sizes)),
             fix: sizes.stage(),
             port_mask: constant(sizes.ports.next_power_of_two() - 1),
             multiport: Const::new(sizes.ports > 1),
@@ -94,6 +103,10 @@ impl Logic for Helm {
         self.bearings.access.next = self.access.val();
         self.news.next = self.port.news.val();
         self.room.next = self.port.room.val();
+        clock!(self, clock, was_up, port_fell);
+        self.was_up.d.next = self.news.val().up;
+        self.port_fell.d.next = (self.was_up.q.val() & !self.news.val().up).any();
+        self.port.alarm.next = self.port_fell.q.val();
 
         comment!(
             "Compare. New links start apart, so that senders to one peer spread over its ports too."
@@ -149,9 +162,7 @@ impl Logic for Helm {
             .allowed
             .get_bits::<4>(self.chosen.val().index() * 4);
         comment!("The visit ahead of this one may be taking the port's last place.");
-        self.delayed.next = self.bearings.fetched.val().stranded
-            || self.fix.d.val().lost
-            || self.room.val().full.get_bit(self.chosen.val().index())
+        self.barred.next = self.room.val().full.get_bit(self.chosen.val().index())
             || (self
                 .room
                 .val()
@@ -159,6 +170,25 @@ impl Logic for Helm {
                 .get_bit(self.chosen.val().index())
                 && self.request.val().credit.any()
                 && self.fix.q.val().port == self.chosen.val());
+        for only in 0..self.line.len() {
+            clock!(self, clock, line[only]);
+            self.line[only].slot.next = self.comparing.val().slot;
+            self.barred.next = self.barred.val()
+                || self.line[only]
+                    .taken
+                    .val()
+                    .get_bit(self.chosen.val().index());
+            self.line[only].call.next.valid = self.request.val().found;
+            self.line[only].call.next.slot = self.request.val().slot;
+            self.line[only].call.next.port = self.fix.q.val().port;
+            self.line[only].call.next.eager = self.deeds.val().eager;
+            self.line[only].call.next.in_turn = self.request.val().cause == Cause::Turn;
+            self.line[only].call.next.barred = self.fix.q.val().barred;
+            self.line[only].call.next.sends = self.deeds.val().sends;
+        }
+        self.fix.d.next.barred = self.barred.val();
+        self.delayed.next =
+            self.bearings.fetched.val().stranded || self.fix.d.val().lost || self.barred.val();
 
         comment!("Update.");
         self.steer.now.next = self.now.val();

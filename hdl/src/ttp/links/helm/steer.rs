@@ -34,6 +34,8 @@ pub struct Fix {
     pub port: Port,
     /// That is down, and another is up.
     pub lost: Bit,
+    /// It has no place for this link's next payload.
+    pub barred: Bit,
     /// Its payloads under way, less all that may have been lost with that port.
     pub across: Count,
     /// It is stranded, and this is the scan's visit.
@@ -43,6 +45,8 @@ pub struct Fix {
 /// What the rest of a visit does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Deeds {
+    /// As in `Facts`.
+    pub eager: Bit,
     pub sends: Bit,
     pub retries: Bit,
     pub probes: Bit,
