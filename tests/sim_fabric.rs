@@ -101,6 +101,31 @@ fn wrong_arguments_are_explained_and_lose_nothing() {
 }
 
 #[test]
+fn the_switches_take_their_keys() {
+    let scratch = with_topology(LEAVES);
+    let marks = |time| {
+        let arguments = format!("--pattern incast --set switch.mark_after={time}");
+        report(&scratch, &arguments)["marks"].as_u64().unwrap()
+    };
+    assert!(marks("2us") > 0 && marks("0") == 0);
+}
+
+#[test]
+fn what_cannot_serve_a_fabric_says_so() {
+    let scratch = with_topology(LEAVES);
+    let build = "build --board ecpix5 --sources-only";
+    for (command, reason) in [
+        ("sim serve --socket wire", "does not speak the compact"),
+        ("sim replay net.toml", "replayed as plain TTPoE"),
+        (&format!("{build} --node 400"), "more than the 10 bits"),
+        (&format!("{build} --peer 400"), "more than the 10 bits"),
+    ] {
+        let complaint = scratch.fail(&format!("{command} --set fabric.header=compact"));
+        assert!(complaint.contains(reason), "{complaint}");
+    }
+}
+
+#[test]
 fn a_topology_that_does_not_suit_is_refused() {
     let large = "topology = 'mesh'\ncolumns = 9\nrows = 8\nnodes_per_switch = 4";
     for (topology, reason) in [

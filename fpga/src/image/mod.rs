@@ -7,13 +7,14 @@ mod top;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use askama::Template;
 use ttpgen_gen::verilog::{Design, Module, emit};
 use ttpgen_gen::{Files, InTheWay, write_folder};
 use ttpgen_hdl::image::{Fit, MIN_BIT_CYCLES};
 use ttpgen_spec::config::{Config, Unit};
 use ttpgen_spec::node;
+use ttpgen_spec::node::node_of;
 
 pub(crate) use clocks::Clock;
 pub use service::Service;
@@ -92,6 +93,15 @@ impl Image {
             ram_bytes: board.ram_bytes as usize,
         };
         check_baud(fit.baud, config.clock_hz)?;
+        let mut nodes = [Some(node_of(fit.local_mac)), fit.peer]
+            .into_iter()
+            .flatten();
+        if let Some(node) = nodes.find(|node| node >> config.node_bits() != 0) {
+            bail!(
+                "node {node:x} has more than the {} bits of this fabric's nodes\n  remedy: choose a lower one",
+                config.node_bits()
+            );
+        }
         let block = match board.phy {
             Phy::Rgmii(_) => ttpgen_hdl::image::rgmii(config, &fit),
             Phy::Xaui(_) => ttpgen_hdl::xaui::image(config, &fit),

@@ -94,9 +94,13 @@ fn purpose(config: &Config) -> String {
         (true, false) => "link-level retry",
         (false, _) => "credit-based flow control",
     };
+    let protocol = match config.is_compact() {
+        true => "TTPoE with ttpgen's compact header",
+        false => "TTPoE",
+    };
     let transport = match config.memory_enabled {
-        true => "A reliable Ethernet transport (TTPoE) with remote memory",
-        false => "A reliable Ethernet transport (TTPoE)",
+        true => format!("A reliable Ethernet transport ({protocol}) with remote memory"),
+        false => format!("A reliable Ethernet transport ({protocol})"),
     };
     match config.top {
         Top::Core if config.has_link_layer() => format!("{transport}, over {layer}."),
@@ -111,6 +115,12 @@ fn purpose(config: &Config) -> String {
 
 fn wiring(config: &Config) -> &'static str {
     match config.link_carrier {
+        Carrier::Framed if config.is_multiport() => {
+            "Connect each `m_axis_macN`, `s_axis_macN` and `mac_downN` to an Ethernet MAC that passes frames for any address"
+        }
+        Carrier::Framed if config.is_fabric() => {
+            "Connect `m_axis_mac`, `s_axis_mac` and `mac_down` to an Ethernet MAC that passes frames for any address"
+        }
         Carrier::Framed => "Connect `m_axis_mac` and `s_axis_mac` to an Ethernet MAC",
         Carrier::Ue => "Connect the `xgmii` ports to a stateless PCS, such as `top = \"pcs\"`",
     }

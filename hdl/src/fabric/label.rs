@@ -8,14 +8,7 @@ use super::types::{CONTROL, Class};
 use crate::build::{constant, optional};
 use crate::prelude::*;
 use crate::stream::Image;
-use crate::ttp::header::HeaderReader;
-
-macro_rules! compact {
-    ($($list:tt)+) => {
-        crate::stream::layout!(CompactFields, CompactReader, CompactWriter, 1; $($list)+);
-    };
-}
-ttpgen_spec::with_compact_fields!(compact);
+use crate::ttp::header::{CompactReader, HeaderReader};
 
 const PAYLOAD: u64 = Opcode::Payload as u64;
 

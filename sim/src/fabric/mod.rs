@@ -52,10 +52,20 @@ fn core_for(fabric: &Fabric, sources: &Sources) -> Result<Config> {
     Ok(core)
 }
 
+/// Parts the `switch.*` settings, as a switch's configuration, from those of the cores.
+fn part(sources: &Sources) -> Result<(Sources, Config)> {
+    let (mut cores, mut switch) = (sources.clone(), Sources::default());
+    let is_switch = |setting: &String| setting.trim_start().starts_with("switch.");
+    (switch.settings, cores.settings) = cores.settings.into_iter().partition(is_switch);
+    switch.settings.push("top=switch".to_owned());
+    Ok((cores, switch.resolve()?))
+}
+
 /// Runs the traffic, and fails unless every payload arrives once, in order and intact.
 pub fn run(topology: &Path, sources: &Sources, options: &Options) -> Result<Report> {
     let fabric = Fabric::read(topology)?;
-    let core = core_for(&fabric, sources)?;
+    let (sources, switch) = part(sources)?;
+    let core = core_for(&fabric, &sources)?;
     let flows = options.flows(&fabric, &core)?;
     let wiring = Wiring::new(&fabric);
     let pulls = wiring.find_all(&options.pulls)?;
@@ -64,6 +74,12 @@ pub fn run(topology: &Path, sources: &Sources, options: &Options) -> Result<Repo
     let mut rack = Rack::of(&fabric, &core, options.seed)?;
     let spinner = progress::spinner("Starting the fabric");
     rack.wake()?;
+    for (register, time) in [
+        ("mark_after", switch.switch_mark_after),
+        ("drop_after", switch.switch_drop_after),
+    ] {
+        rack.write_all(&rack.switches(), register, time.as_micros() as u32)?;
+    }
     drop(spinner);
     rack.change_faults(|faults| faults.loss = options.loss);
     let meter = Meter::start(&rack, &wiring);

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ttpgen_spec::config::Config;
 
 use crate::capture::{Captured, read_capture};
@@ -54,6 +54,10 @@ pub fn run(
         ("capture to write", pcap.as_deref()),
         ("waveform", wave.as_deref()),
     ])?;
+    ensure!(
+        !config.is_compact(),
+        "a capture is replayed as plain TTPoE, which the compact header cannot carry\n  remedy: leave fabric.header out"
+    );
     let survey = survey(config, capture, node)?;
     let address = survey.sample.destination;
     let cores = vec![(config.clone(), address)];

@@ -77,7 +77,11 @@ impl Options {
     }
 
     /// Tries everything, so that a mistake is not found only after a long build.
-    fn check(&self) -> Result<()> {
+    fn check(&self, config: &Config) -> Result<()> {
+        ensure!(
+            !config.is_compact(),
+            "a host does not speak the compact header\n  remedy: leave fabric.header out"
+        );
         ensure!(
             (0.0..1.0).contains(&self.loss),
             "loss is {}, but must be from 0 to below 1\n  remedy: write one frame in a hundred as 0.01 or 1%",
@@ -119,7 +123,7 @@ pub struct Server {
 impl Server {
     /// A core with this MAC address, and an echo behind it.
     pub fn core(config: &Config, address: u64, options: Options) -> Result<Self> {
-        options.check()?;
+        options.check(config)?;
         let device = EchoingCore::new(config, address, options.seed)?;
         Self::new(Box::new(device), config, address, options)
     }
@@ -131,7 +135,7 @@ impl Server {
         choices: Choices,
         options: Options,
     ) -> Result<Self> {
-        options.check()?;
+        options.check(config)?;
         let address = choices.local_mac;
         let device = ServedBoard::new(board, config, choices, options.seed)?;
         Self::new(Box::new(device), config, address, options)

@@ -20,13 +20,16 @@ const METRES_PER_ROUND_TRIP_US: f64 = 100.0;
 pub struct Estimate {
     /// The payload size that `goodput_gbps` and `round_trip_us` are for.
     pub payload_bytes: usize,
+    /// The MAC ports, if there are several. Each has these rates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ports: Option<usize>,
     /// The payload rate that headers and framing leave.
     pub goodput_gbps: f64,
     /// The same for 64-byte payloads.
     pub small_goodput_gbps: f64,
     /// The payloads that one virtual channel can have unacknowledged, of any size.
     pub payloads_in_flight: usize,
-    /// The longest round trip in which those keep the wire full.
+    /// The longest round trip in which those keep every port full.
     pub round_trip_us: f64,
     /// The fibre that takes as long, there and back.
     pub fibre_m: f64,
@@ -53,9 +56,11 @@ impl Config {
         };
         let in_flight = self.replay_cells() - (self.vcs - 1) * self.reserved_cells();
         let bits_in_flight = 8 * in_flight * self.max_payload;
-        let round_trip_us = bits_in_flight as f64 / goodput_gbps(self.max_payload) / 1e3;
+        let total_gbps = self.ports as f64 * goodput_gbps(self.max_payload);
+        let round_trip_us = bits_in_flight as f64 / total_gbps / 1e3;
         Estimate {
             payload_bytes: self.max_payload,
+            ports: self.is_multiport().then_some(self.ports),
             goodput_gbps: goodput_gbps(self.max_payload),
             small_goodput_gbps: goodput_gbps(SMALL_PAYLOAD),
             payloads_in_flight: in_flight,
@@ -71,9 +76,11 @@ impl Config {
 
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let each =
+            (self.ports).map_or(String::new(), |ports| format!(", on each of {ports} ports"));
         writeln!(
             f,
-            "Goodput  up to {:.3} Gb/s with {}-byte payloads, and {:.3} Gb/s with {SMALL_PAYLOAD}-byte ones",
+            "Goodput  up to {:.3} Gb/s with {}-byte payloads, and {:.3} Gb/s with {SMALL_PAYLOAD}-byte ones{each}",
             self.goodput_gbps, self.payload_bytes, self.small_goodput_gbps
         )?;
         writeln!(

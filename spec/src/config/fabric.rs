@@ -1,11 +1,12 @@
 //! What follows from the keys of a fabric.
 
 use super::{Config, Header, Top};
-use crate::fabric::COMPACT_BYTES;
+use crate::fabric::{COMPACT_BYTES, LANE_SHIFT, NODE_BITS};
 use crate::header::HEADER_BYTES;
 use crate::link::Plan;
 
 const NARROWEST_PORT: usize = 64;
+const PLAIN_NODE_BITS: usize = 24;
 const SWITCH_PORTS: usize = 4;
 
 /// Gives a switch its own defaults, for the keys that are `unset`.
@@ -34,6 +35,15 @@ impl Config {
     /// Frames have the compact header.
     pub fn is_compact(&self) -> bool {
         self.fabric_header == Header::Compact
+    }
+
+    /// The low bits of an address that name a node.
+    pub fn node_bits(&self) -> usize {
+        match (self.is_compact(), self.is_fabric()) {
+            (true, _) => NODE_BITS,
+            (false, true) => LANE_SHIFT,
+            (false, false) => PLAIN_NODE_BITS,
+        }
     }
 
     /// The bytes of a frame before its payload.

@@ -125,6 +125,15 @@ pub(super) fn rules(config: &Config) -> Vec<Rule> {
             "on several ports, the VCs take turns",
             "leave the policy and the weights out",
         );
+        demand(
+            !config.memory_enabled || config.max_links > 2 * config.ports,
+            &["max_links", "ports", "memory.enabled"],
+            "a striped transfer takes two links for each port, beside those kept for other VCs",
+            &format!(
+                "raise max_links to {}",
+                (2 * config.ports + 1).next_power_of_two()
+            ),
+        );
         let beat = config.data_width / 8;
         demand(
             !config.link_cbfc || Plan::new(config).credit_bytes >= beat,

@@ -23,6 +23,17 @@ pub struct LinkEstimate {
     pub cbfc: Option<Credits>,
     /// The buffers that are not the transport's.
     pub buffer_bytes: usize,
+    /// A switch's waits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub incast: Option<Incast>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Incast {
+    /// While all other ports fill their credits for one output, on every VC.
+    pub wait_us: f64,
+    /// That is longer than `switch.drop_after`.
+    pub drops: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -53,7 +64,14 @@ impl Config {
             _ if self.ports > 1 => plan.receive_bytes,
             _ => 0,
         };
+        let queued = (self.ports - 1) * plan.vcs * plan.credit_limit * plan.credit_bytes;
+        let wait = 8.0 * queued as f64 / share_of_wire / self.line_rate_bps as f64;
+        let patience = self.switch_drop_after;
         self.has_link_layer().then(|| LinkEstimate {
+            incast: (self.top == Top::Switch).then(|| Incast {
+                wait_us: wait * 1e6,
+                drops: !patience.is_zero() && wait > patience.as_secs_f64(),
+            }),
             max_frame_bytes: plan.max_frame,
             frame_rate_gbps: self.line_rate_bps as f64 / 1e9 * share_of_wire,
             round_trip_us: microseconds(plan.round_trip),
@@ -103,6 +121,18 @@ impl fmt::Display for LinkEstimate {
                 },
                 cbfc.lossless,
                 size(cbfc.receive_buffer_bytes)
+            )?;
+        }
+        if let Some(Incast { wait_us, drops }) = self.incast {
+            let advice = match drops {
+                true => {
+                    "; to drop none, raise switch.drop_after or give the cores an adaptive window"
+                }
+                false => "",
+            };
+            writeln!(
+                f,
+                "Incast   from all ports on all VCs makes a frame wait about {wait_us:.0} us{advice}"
             )?;
         }
         write!(

@@ -188,14 +188,12 @@ impl Logic for Arbiter {
                 .val()
                 .get_bit(self.stand_in.q.val().kind.index())
             && !self.passed_over.q.val().all();
-        if self.invited.q.val().any() {
-            if self.served.val()
-                || !self.takeable.val().get_bit(self.terms.q.val().kind.index())
-                || self.terms.q.val().stranded != self.down.val()
-                || (self.may_pass.val() && (self.invited.q.val() & self.busy.val()).any())
-            {
-                self.invited.d.next = 0.into();
-            }
+        if self.served.val()
+            || !self.takeable.val().get_bit(self.terms.q.val().kind.index())
+            || self.terms.q.val().stranded != self.down.val()
+            || (self.may_pass.val() && (self.invited.q.val() & self.busy.val()).any())
+        {
+            self.invited.d.next = 0.into();
         }
         self.invitee.next = self.favourite.q.val();
         if !self.invited.q.val().any() && !self.served.val() {

@@ -7,12 +7,14 @@ use ttpgen_spec::header::{
 
 use super::types::*;
 use crate::build::optional;
-use crate::fabric::label::{CompactFields, CompactReader, CompactWriter, Labeller};
+use crate::fabric::label::Labeller;
 use crate::link::Splice;
 use crate::link::types::Flit;
 use crate::prelude::*;
 use crate::stream::{Image, ImageCatcher, Sink, Source};
-use crate::ttp::header::{Fields, HeaderReader, HeaderWriter};
+use crate::ttp::header::{
+    CompactFields, CompactReader, CompactWriter, Fields, HeaderReader, HeaderWriter,
+};
 
 /// Turns a frame's header into the notice of its loss. Wires only.
 #[derive(Module, Default)]

@@ -121,7 +121,7 @@ impl Scene {
         let mut rack = Rack::of(&Fabric::parse(&self.topology, self.name)?, &self.core, SEED)?;
         rack.wake()?;
         let watched = self.watch(&mut rack);
-        (self.muted.iter()).for_each(|&end| rack.set_tap(end, spoil_notice));
+        (self.muted.iter()).for_each(|&end| rack.set_tap(end, |_, bytes| spoil_notice(bytes)));
         let mut traffic = Traffic::new(SEED);
         let flows = self.flows.map(|flow| traffic.add(flow));
         let [before, after] = [at, AFTERMATH].map(|time| rack.cycles_in(time));
@@ -192,7 +192,7 @@ fn place(crossings: &[Crossing], flow: Flow) -> Result<(End, usize)> {
 }
 
 /// Gives a notice a foreign address. If it were dropped, LLR would send it again.
-fn spoil_notice(_: u64, bytes: &mut Vec<u8>) -> Verdict {
+fn spoil_notice(bytes: &mut [u8]) -> Verdict {
     let inner = Tagged::new(bytes).map(Tagged::inner);
     if inner
         .is_some_and(|it| crate::frame::is_ttpoe(&it) && header::OPCODE.read(&it) == NOTICE_OPCODE)

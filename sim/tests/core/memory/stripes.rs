@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use ttpgen_sim::harness::{End, Layout, Rack};
+use ttpgen_sim::memory::collective::{AllReduce, Group, Members};
 use ttpgen_sim::tagged::Tagged;
 use ttpgen_spec::fabric::LANE_SHIFT;
 
@@ -15,7 +16,10 @@ const WAIT: u64 = 2_000_000;
 #[test]
 fn on_three_ports() {
     let settings = ["ports=3", "line_rate=2.5 Gb/s", "max_frame_age=100 us"];
-    let config = with_engine("10g", &settings);
+    let config = with_engine(
+        "10g",
+        &[&settings[..], &["memory.collectives=true"]].concat(),
+    );
     Trial::run_as("memory::stripes::on_three_ports".into(), config, all);
 }
 
@@ -79,7 +83,11 @@ fn all(trial: &mut Trial) -> Result<()> {
         a_fault_on_any_lane_fails_the_transfer_and_its_arrival,
         a_lane_that_dies_fails_the_transfer_once_its_frames_are_gone,
     ];
-    (checks.iter()).try_for_each(|check| check(&mut Pair::new(trial)?, trial))
+    (checks.iter()).try_for_each(|check| check(&mut Pair::new(trial)?, trial))?;
+    if trial.config.memory_collectives {
+        an_all_reduce_is_striped_and_outlives_a_cable(&mut Pair::new(trial)?, trial)?;
+    }
+    Ok(())
 }
 
 /// Core 0 gives commands, and core 1 lends its region.
@@ -271,4 +279,28 @@ fn a_lane_that_dies_fails_the_transfer_once_its_frames_are_gone(
 
     assert_eq!(pair.run(&[write])?, [Status::Done]);
     pair.holds(1, BASE, &bytes)
+}
+
+fn an_all_reduce_is_striped_and_outlives_a_cable(pair: &mut Pair, trial: &mut Trial) -> Result<()> {
+    for core in pair.rack.cores() {
+        let writes = region(1).writes(0);
+        (writes.into_iter()).try_for_each(|(at, value)| pair.rack.write_at(core, at, value))?;
+    }
+    // Each of two members has four slices.
+    let sums = AllReduce {
+        group: Group::of(&pair.rack.nodes, region(1).key),
+        reduction: Reduction::Sum,
+        element: Element::Fp32,
+        address: BASE,
+        stagger: 0x104,
+        length: 8 * SHORTEST as usize,
+    };
+    let expected = sums.prepare(&mut pair.rack.nodes, &mut trial.rng);
+    sums.begin(&mut pair.rack.nodes);
+    let payloads = pair.payloads.clone();
+    (pair.rack).run_until("lane 2", WAIT, |_| payloads.borrow()[2] > 20)?;
+    pair.rack.pull(End::core(0, 1));
+    Members::finish(&mut pair.rack, WAIT)?;
+    assert!(pair.rack.total("moved_by_port")? > 0);
+    sums.check(&mut pair.rack.nodes, &expected)
 }

@@ -47,6 +47,10 @@ fn what_cannot_be_built_is_given_a_remedy() {
             "ports=2 data_width=512 link.cbfc=true link.credit_size=32",
             "raise link.credit_size to 64",
         ),
+        (
+            "ports=4 data_width=256 memory.enabled=true max_links=8",
+            "raise max_links to 16",
+        ),
         ("ports=2 top=mac", "leave ports out"),
         (
             "fabric.enabled=true network.vlan=1",
@@ -77,4 +81,21 @@ fn what_cannot_be_built_is_given_a_remedy() {
         let error = with(settings).unwrap_err().to_string();
         assert!(error.contains(remedy), "{settings}: {error}");
     }
+}
+
+#[test]
+fn several_ports_share_the_reach() {
+    let [one, four] = ["data_width=256", "data_width=256 ports=4"];
+    let [one, four] = [one, four].map(|settings| with(settings).unwrap().estimate());
+    assert!((one.round_trip_us / four.round_trip_us - 4.0).abs() < 1e-9);
+    assert!(four.to_string().contains("on each of 4 ports"), "{four}");
+}
+
+#[test]
+fn a_switch_says_when_an_incast_could_outlast_its_patience() {
+    let text = |settings| with(settings).unwrap().link_estimate().unwrap().to_string();
+    let advice = "raise switch.drop_after";
+    assert!(!text("top=switch").contains(advice));
+    assert!(text("top=switch line_rate=1G").contains(advice));
+    assert!(!text("top=switch line_rate=1G switch.drop_after=2ms").contains(advice));
 }

@@ -188,8 +188,10 @@ impl<const W: usize, const K: usize> Logic for Commands<W, K> {
             && self.outcome.val() != Status::Done;
         for only in 0..self.quarantine.len() {
             clock!(self, clock, quarantine[only]);
-            self.quarantine[only].died.next =
-                self.port.sighting.val().valid && self.port.sighting.val().died;
+            comment!("An overdue operation retires before its link is seen to die.");
+            self.quarantine[only].died.next = (self.port.sighting.val().valid
+                && self.port.sighting.val().died)
+                || (self.ledger.port.overdue.valid.val() && self.port.overdue.ready.val());
             self.quarantine[only].awaited.next = self.suspect.val() || self.slicer.poised.val();
             self.slicer.calm.next = self.quarantine[only].calm.val();
             if self.suspect.val() && !self.quarantine[only].calm.val() {

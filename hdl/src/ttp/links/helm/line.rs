@@ -15,6 +15,8 @@ pub struct Call {
     /// Its port had no place for it.
     pub barred: Bit,
     pub sends: Bit,
+    /// What it sends is left out, and so does not use up its turn.
+    pub spared: Bit,
 }
 
 /// Keeps each port's next place for one of the links that wait, other than the last to send. They ask
@@ -48,9 +50,11 @@ impl Logic for Line {
     #[hdl_gen]
     fn update(&mut self) {
         self.taken.next = 0.into();
-        self.waits.next = self.call.val().eager
-            && !self.call.val().sends
-            && (self.call.val().barred || !self.call.val().in_turn);
+        self.waits.next =
+            self.call.val().eager && (self.call.val().barred || !self.call.val().in_turn);
+        if self.call.val().sends {
+            self.waits.next = self.call.val().spared;
+        }
         for port in 0..self.link.len() {
             dff_setup!(self, clock, link[port], kept[port]);
             self.taken.next = self.taken.val().replace_bit(

@@ -185,6 +185,7 @@ impl Logic for Helm {
             self.line[only].call.next.in_turn = self.request.val().cause == Cause::Turn;
             self.line[only].call.next.barred = self.fix.q.val().barred;
             self.line[only].call.next.sends = self.deeds.val().sends;
+            self.line[only].call.next.spared = self.bearings.held.val().across.any();
         }
         self.fix.d.next.barred = self.barred.val();
         self.delayed.next =
