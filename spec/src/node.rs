@@ -5,7 +5,7 @@ pub const DEFAULT_PREFIX: u32 = 0x98_ED5C;
 /// The bits of a MAC address that name a node.
 pub const NODE_MASK: u32 = 0xFF_FFFF;
 
-const NODE_BITS: u32 = NODE_MASK.count_ones();
+pub(crate) const NODE_BITS: u32 = NODE_MASK.count_ones();
 const GROUP_BIT: u64 = 1 << 40;
 
 /// The MAC address of a node, with the default prefix.

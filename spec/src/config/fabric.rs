@@ -4,9 +4,9 @@ use super::{Config, Header, Top};
 use crate::fabric::{COMPACT_BYTES, LANE_SHIFT, NODE_BITS};
 use crate::header::HEADER_BYTES;
 use crate::link::Plan;
+use crate::node;
 
 const NARROWEST_PORT: usize = 64;
-const PLAIN_NODE_BITS: usize = 24;
 const SWITCH_PORTS: usize = 4;
 
 /// Gives a switch its own defaults, for the keys that are `unset`.
@@ -42,7 +42,7 @@ impl Config {
         match (self.is_compact(), self.is_fabric()) {
             (true, _) => NODE_BITS,
             (false, true) => LANE_SHIFT,
-            (false, false) => PLAIN_NODE_BITS,
+            (false, false) => node::NODE_BITS as usize,
         }
     }
 
