@@ -17,7 +17,8 @@ pub struct Ruling {
     /// The sender was charged for it, if its VC is lossless.
     pub priced: Bit,
     pub admitted: Bit,
-    pub markable: Bit,
+    /// As in `Label`.
+    pub steered: Bit,
 }
 
 /// Why a frame is not admitted.
@@ -131,8 +132,7 @@ impl<const W: usize, const K: usize> Logic for Gate<W, K> {
         self.ruled_slice.d.next.kind = self.label.val().kind;
         self.ruled.d.next.valid = self.arriving.q.val();
         self.ruled.d.next.last_beat = self.arrived_beat.q.val();
-        self.ruled.d.next.markable =
-            self.label.val().steered && self.label.val().kind.index() != CONTROL;
+        self.ruled.d.next.steered = self.label.val().steered;
         self.ruled.d.next.priced = self.ending.q.val()
             && !self.bad.q.val()
             && self.last_byte.val() >= (SHORTEST_FRAME_BYTES - 1) as u64

@@ -261,6 +261,30 @@ fn links_spread_over_the_next_hops_and_each_keeps_to_one() -> Result<()> {
     Ok(())
 }
 
+/// What node 0 hears of a frame that it `steered` with choice 0.
+fn notice_from(node: u32) -> Vec<u8> {
+    let mut notice = Frame::new(Opcode::Open, node, 0, 1).lives(0, 0).to_bytes();
+    header::OPCODE.write(&mut notice, NOTICE_OPCODE);
+    STEERING.write(&mut notice, 1 << STEERED_BIT);
+    notice
+}
+
+#[test]
+fn the_source_of_an_inputs_last_frame_hears_at_once_that_its_output_is_down() -> Result<()> {
+    let mut bench = Bench::new()?;
+    assert_eq!(bench.exit_of(0, steered(0, 1, 0, 100))?, Some(1));
+    assert_eq!(bench.exit_of(0, steered(0, 2, 0, 100))?, Some(2));
+    assert_eq!(bench.exit_of(3, ack(3, 2, 1))?, Some(2));
+    let mut heard_of = |down| -> Result<_> {
+        bench.0.set_mac_down(port(down), true);
+        bench.0.run(2 * US)?;
+        Ok((bench.heard(0), bench.heard(3)))
+    };
+    assert_eq!(heard_of(1)?, (vec![], vec![]), "not the last frame's");
+    assert_eq!(heard_of(2)?, (vec![notice_from(2)], vec![]));
+    Ok(())
+}
+
 #[test]
 fn a_dead_hop_draws_notices_and_is_then_avoided() -> Result<()> {
     let mut bench = Bench::new()?;
@@ -274,11 +298,8 @@ fn a_dead_hop_draws_notices_and_is_then_avoided() -> Result<()> {
     bench.0.run(4)?;
     (0..5).try_for_each(|_| bench.send(0, frames[0].clone()))?;
     bench.0.run(3 * US)?;
-    let notices = bench.heard(0);
-    let mut expected = Frame::new(Opcode::Open, 8, 0, 1).lives(0, 0).to_bytes();
-    header::OPCODE.write(&mut expected, NOTICE_OPCODE);
-    STEERING.write(&mut expected, 1 << STEERED_BIT);
-    assert_eq!(notices, vec![expected.clone(); 5]);
+    let mut expected = notice_from(8);
+    assert_eq!(bench.heard(0), vec![expected.clone(); 5]);
 
     // Nobody is told of a plain frame, or of a notice.
     bench.send(0, ack(0, lost as u32, 1))?;

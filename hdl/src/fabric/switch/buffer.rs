@@ -1,3 +1,4 @@
+use super::banks::Banks;
 use super::stock::Stock;
 use super::types::*;
 use crate::build::{Shift, constant};
@@ -31,7 +32,7 @@ pub struct Buffer<const W: usize> {
     pub next_cell: Signal<Out, Cell>,
     pub free: Signal<In, Bit>,
     pub freed_cell: Signal<In, Cell>,
-    words: Ram<Bits<W>>,
+    words: Banks<W>,
     links: Ram<Cell>,
     dockets: Ram<Docket>,
     stock: Stock,
@@ -53,7 +54,7 @@ pub struct Buffer<const W: usize> {
 impl<const W: usize> Buffer<W> {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
-            words: Ram::new(sizes.cells * sizes.cell_beats()).block(),
+            words: Banks::new(sizes.cells * sizes.cell_beats()),
             links: Ram::new(sizes.cells).narrow(sizes.cell_bits()).block(),
             dockets: Ram::new(sizes.cells).fit(&sizes.widths()).block(),
             stock: Stock::new(sizes),
@@ -111,7 +112,7 @@ impl<const W: usize> Logic for Buffer<W> {
         self.dockets.write_data.next.top = self.slice.val().top;
         self.dockets.write_data.next.cost = self.cost.val();
         self.dockets.write_data.next.stored_at = self.now.val();
-        self.dockets.write_data.next.markable = self.ruling.val().markable;
+        self.dockets.write_data.next.steered = self.ruling.val().steered;
         self.kept.d.next = self.keeps.val();
         self.lost.d.next = self.ruling.val().admitted && !self.keeps.val();
         if self.keeps.val() {
@@ -125,7 +126,6 @@ impl<const W: usize> Logic for Buffer<W> {
         self.dockets.read.next = true;
         self.dockets.read_address.next = self.docket_cell.val();
         self.docket.next = self.dockets.read_data.val();
-        self.words.read.next = true;
         self.words.read_address.next = (self.read_cell.val() << self.cell_shift.val())
             | bit_cast::<20, 8>(self.read_beat.val() & self.beat_mask.val());
         self.read_data.next = self.words.read_data.val();

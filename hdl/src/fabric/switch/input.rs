@@ -35,8 +35,7 @@ pub struct Input<const W: usize, const K: usize> {
     pub slice: Signal<Out, Slice<W>>,
     /// As in `Reader`.
     pub notifying: Signal<In, Bit>,
-    pub strands: Signal<Out, Bit>,
-    pub stranded: Signal<Out, Bit>,
+    pub passage: Signal<Out, Passage>,
     pub entry_counts: Signal<Out, SwitchCounts>,
     pub exit_counts: Signal<Out, SwitchCounts>,
     gate: Gate<W, K>,
@@ -135,15 +134,14 @@ impl<const W: usize, const K: usize> Logic for Input<W, K> {
         self.buffer.freed_cell.next = self.reader.freed_cell.val();
 
         self.slice.next = self.reader.slice.val();
-        self.strands.next = self.reader.strands.val();
-        self.stranded.next = self.reader.stranded.val();
+        self.passage.next = self.reader.passage.val();
         for port in 0..self.offer.len() {
             self.reader.invitation[port].next = self.invitation[port].val();
             self.offer[port].next.waiting =
                 self.queues.filled.val().get_bits::<CLASSES>(CLASSES * port);
             self.offer[port].next.busy = self.reader.busy.val();
             self.offer[port].next.serving = self.reader.serving.val().get_bit(port);
-            self.offer[port].next.valid = self.reader.bound_for.val().get_bit(port);
+            self.offer[port].next.valid = self.passage.val().bound_for.get_bit(port);
             self.offer[port].next.dropped = self.reader.dropped.val();
         }
 

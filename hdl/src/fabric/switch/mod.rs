@@ -1,6 +1,7 @@
 //! `ttp_switch`. `docs/switch.md` describes it.
 
 mod arbiter;
+mod banks;
 mod buffer;
 mod input;
 mod notifier;

@@ -4,10 +4,10 @@ use ttpgen_spec::header::{
     EMPTY_LENGTH, EMPTY_TOTAL_LENGTH, FEATURE_INCARNATIONS, MARK_PATTERN, MIN_FRAME_BYTES,
     TTPOE_ETHER_TYPE, TTPOE_FORMAT,
 };
+use ttpgen_spec::link::SHORTEST_FRAME_BYTES;
 
 use super::types::*;
-use crate::build::optional;
-use crate::fabric::label::Labeller;
+use crate::build::{constant, optional};
 use crate::link::Splice;
 use crate::link::types::Flit;
 use crate::prelude::*;
@@ -100,39 +100,51 @@ impl Logic for Reverser {
     }
 }
 
-/// Tells the source of each stranded frame, back through the port that the frame came in on.
+/// Tells a frame's source that its output is down, back through the port that the frame came in on.
 ///
+/// It does so for each stranded frame, once the header has passed. It also keeps the header of the
+/// last frame that was forwarded, so that this one's source hears as soon as that output goes down.
 /// The notice goes after the frame that is leaving; those pass combinationally. Reset forgets it.
 #[derive(Module, Default)]
 pub struct Notifier<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
     /// This port is down, so nobody can be told.
     pub down: Signal<In, Bit>,
+    pub up: Signal<In, PortSet>,
     /// As in `Reader`.
     pub slice: Signal<In, Slice<W>>,
-    pub strands: Signal<In, Bit>,
-    pub stranded: Signal<In, Bit>,
+    pub passage: Signal<In, Passage>,
     pub notifying: Signal<Out, Bit>,
     pub sink: Sink<Flit<W, K>>,
     pub source: Source<Flit<W, K>>,
     pub sent: Signal<Out, Bit>,
     catcher: ImageCatcher<W, K>,
-    labeller: Labeller,
     reverser: Reverser,
     splice: Splice<W, K>,
-    engaged: Reg<Bit>,
-    /// The frame's last beat has passed.
-    caught: Reg<Bit>,
+    /// The frame under way goes to the catcher.
+    catching: Reg<Bit>,
+    /// Of the frame in the catcher.
+    bound_for: Reg<PortSet>,
+    steered: Reg<Bit>,
+    stranded: Reg<Bit>,
+    /// Its header is whole, and its source has not been told.
+    untold: Reg<Bit>,
+    /// And its output is down.
+    lost: Reg<Bit>,
     due: Reg<Bit>,
+    engaged: Reg<Bit>,
+    begins: Signal<Local, Bit>,
+    last_beat: Const<Bits<8>>,
 }
 
 impl<const W: usize, const K: usize> Notifier<W, K> {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
             catcher: ImageCatcher::new(),
-            labeller: Labeller::new(config),
             reverser: Reverser::new(config.is_compact()),
             splice: Splice::new(MIN_FRAME_BYTES, true),
+            bound_for: sizes.port_set(),
+            last_beat: constant((SHORTEST_FRAME_BYTES - 1) / K),
             ..Self::default()
         }
     }
@@ -141,22 +153,44 @@ impl<const W: usize, const K: usize> Notifier<W, K> {
 impl<const W: usize, const K: usize> Logic for Notifier<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, engaged, caught, due);
+        dff_setup!(self, clock, catching, bound_for, steered, stranded);
+        dff_setup!(self, clock, untold, lost, due, engaged);
         clock!(self, clock, catcher, splice);
-        self.catcher.valid.next = self.stranded.val();
+        self.begins.next = self.passage.val().first && !self.due.q.val() && !self.splice.ours.val();
+        if self.passage.val().first {
+            self.catching.d.next = self.begins.val();
+        }
+        self.catcher.valid.next = self.passage.val().valid && self.catching.d.val();
         self.catcher.data.next = self.slice.val().data;
         self.catcher.last.next = self.slice.val().last;
-        self.labeller.image.next = self.catcher.image.val();
         self.reverser.lost.next = self.catcher.image.val();
-        self.caught.d.next = self.stranded.val() && self.slice.val().last;
+        if self.begins.val() {
+            self.bound_for.d.next = self.passage.val().bound_for;
+            self.steered.d.next = self.passage.val().steered;
+            self.stranded.d.next = self.passage.val().stranded;
+        }
+
+        comment!("A stranded frame that is on its way must find the catcher free.");
+        self.lost.d.next = self.untold.q.val()
+            && !self.begins.val()
+            && (self.stranded.q.val() || (self.bound_for.q.val() & !self.up.val()).any());
         if self.down.val() || self.splice.ours.val() {
             self.due.d.next = false;
-        } else if self.caught.q.val() {
-            self.due.d.next = self.labeller.label.val().steered;
+        } else if self.lost.q.val()
+            && !self.begins.val()
+            && (self.stranded.q.val() || !self.passage.val().stranding)
+        {
+            self.due.d.next = true;
         }
-        self.engaged.d.next = self.strands.val()
-            || self.stranded.val()
-            || self.caught.q.val()
+        if self.down.val() || self.begins.val() || self.due.q.val() {
+            self.untold.d.next = false;
+        } else if self.catcher.valid.val() && self.catcher.beat.val() == self.last_beat.val() {
+            self.untold.d.next = self.steered.q.val();
+        }
+        self.engaged.d.next = self.passage.val().stranding
+            || (self.passage.val().valid && self.passage.val().stranded)
+            || self.lost.d.val()
+            || self.lost.q.val()
             || self.due.q.val()
             || self.splice.ours.val();
         self.notifying.next = self.engaged.q.val();

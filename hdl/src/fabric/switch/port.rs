@@ -68,7 +68,7 @@ impl<const W: usize, const K: usize> SwitchPort<W, K> {
             cable: Cable::new(config),
             receiver: Input::new(config, sizes),
             sender: Output::new(sizes),
-            notifier: Notifier::new(config),
+            notifier: Notifier::new(config, sizes),
             file: SwitchPortFile::new(config),
             tally: SwitchTally::new(2),
             counters: CountersPage::new(SWITCH_COUNTERS_PAGE),
@@ -119,8 +119,8 @@ impl<const W: usize, const K: usize> Logic for SwitchPort<W, K> {
         Source::<Flit<W, K>>::join(&mut self.notifier.source, &mut self.cable.service.flits);
         self.notifier.down.next = !self.live.q.val();
         self.notifier.slice.next = self.receiver.slice.val();
-        self.notifier.strands.next = self.receiver.strands.val();
-        self.notifier.stranded.next = self.receiver.stranded.val();
+        self.notifier.passage.next = self.receiver.passage.val();
+        self.notifier.up.next = self.rules.val().up;
         self.receiver.notifying.next = self.notifier.notifying.val();
 
         self.tally.from[0].next = self.receiver.entry_counts.val();

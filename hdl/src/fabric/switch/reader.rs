@@ -47,12 +47,8 @@ pub struct Reader<const W: usize> {
     /// A bit for the output that it is busy with.
     pub serving: Signal<Out, PortSet>,
     pub slice: Signal<Out, Slice<W>>,
-    /// A bit for the output that `slice` is for, if it is valid.
-    pub bound_for: Signal<Out, PortSet>,
+    pub passage: Signal<Out, Passage>,
     pub dropped: Signal<Out, Bit>,
-    /// The frame that it is busy with is stranded. So is the one on `slice`, which is valid.
-    pub strands: Signal<Out, Bit>,
-    pub stranded: Signal<Out, Bit>,
     pub counts: Signal<Out, SwitchCounts>,
     turn: Successor,
     served: Reg<PortSet>,
@@ -162,7 +158,6 @@ impl<const W: usize> Logic for Reader<W> {
         self.popped.next = self.berth.q.val();
         self.busy.next = self.working.q.val();
         self.serving.next = self.served.q.val();
-        self.strands.next = self.working.q.val() && self.accepted.q.val().stranded;
 
         comment!("Read. The docket comes with the first beat, and no frame has under four.");
         self.ends_cell.next = (self.beat.q.val() & self.beat_mask.val()) == self.beat_mask.val();
@@ -222,7 +217,8 @@ impl<const W: usize> Logic for Reader<W> {
             self.expired.d.next = self.accepted.q.val().jammed
                 || (self.rules.val().drop_after.any()
                     && self.waited.q.val() > self.rules.val().drop_after);
-            self.delayed.d.next = self.frame.q.val().markable
+            self.delayed.d.next = self.frame.q.val().steered
+                && self.berth.q.val().kind.index() != CONTROL
                 && self.rules.val().mark_after.any()
                 && self.waited.q.val() > self.rules.val().mark_after;
         }
@@ -232,9 +228,13 @@ impl<const W: usize> Logic for Reader<W> {
             self._delayed_bit,
             self.shown.q.val().data.get_bit(self._delayed_bit) || self.marks.val(),
         );
-        self.bound_for.next = self.shown_for.q.val();
         self.dropped.next = self.expired.q.val() || self.shown_stranded.q.val();
-        self.stranded.next = self.shown_fetch.q.val().valid && self.shown_stranded.q.val();
+        self.passage.next.bound_for = self.shown_for.q.val();
+        self.passage.next.valid = self.shown_fetch.q.val().valid;
+        self.passage.next.first = self.shown_fetch.q.val().first;
+        self.passage.next.steered = self.frame.q.val().steered;
+        self.passage.next.stranded = self.shown_stranded.q.val();
+        self.passage.next.stranding = self.working.q.val() && self.accepted.q.val().stranded;
 
         self.counts.next = self.nothing.val();
         if self.shown_fetch.q.val().first {

@@ -37,6 +37,7 @@ pub struct Steward {
     toll: Reg<Bit>,
     /// For each port, the microseconds for which it is still usable.
     grace: Vec<Reg<Bits<4>>>,
+    live: Reg<PortSet>,
     usable: Reg<PortSet>,
     flags: Signal<Local, PortSet>,
     last_cycle: Const<Bits<10>>,
@@ -48,6 +49,7 @@ impl Steward {
             file: SwitchFile::new(config),
             routes: RouteTable::new(sizes),
             grace: several(sizes.ports, |_| Reg::default()),
+            live: sizes.port_set(),
             usable: sizes.port_set(),
             last_cycle: constant(Plan::new(config).microsecond - 1),
             ..Self::default()
@@ -59,7 +61,7 @@ impl Logic for Steward {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, cycle, tick, now, since_toll, toll, usable);
-        clock!(self, clock, file, routes);
+        clock!(self, clock, file, routes, live);
         self.file.bus.next = self.bus.val();
         self.read_data.next = self.file.read_data.val();
         self.routes.bus.next = self.bus.val();
@@ -82,6 +84,7 @@ impl Logic for Steward {
             self.since_toll.d.next = 0.into();
         }
 
+        self.live.d.next = self.up.val();
         self.flags.next = 0.into();
         for port in 0..self.grace.len() {
             dff_setup!(self, clock, grace[port]);
@@ -103,6 +106,7 @@ impl Logic for Steward {
         self.rules.next.hash_shift = self.file.hash_shift.val().get_bits::<3>(0);
         self.rules.next.toll = self.toll.q.val();
         self.rules.next.routable = self.routes.filled.val();
+        self.rules.next.up = self.live.q.val();
         self.rules.next.usable = self.usable.q.val();
     }
 }

@@ -27,6 +27,7 @@ pub struct Rules {
     pub toll: Bit,
     /// The routing table has been filled.
     pub routable: Bit,
+    pub up: PortSet,
     /// The ports that frames may be routed to in preference.
     pub usable: PortSet,
 }
@@ -55,7 +56,8 @@ pub struct Docket {
     /// Zero for a frame that was not charged.
     pub cost: Cost,
     pub stored_at: Time,
-    pub markable: Bit,
+    /// Its sender wants marks and notices.
+    pub steered: Bit,
 }
 
 /// One of an input's queues.
@@ -71,6 +73,21 @@ pub struct Movement {
     pub valid: Bit,
     pub kind: Class,
     pub last_beat: BeatIndex,
+}
+
+/// What becomes of the frame that an input is reading.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Passage {
+    /// A bit for the output that the input's slice is for, if that is valid.
+    pub bound_for: PortSet,
+    /// The slice is valid, and the frame's first.
+    pub valid: Bit,
+    pub first: Bit,
+    /// With `first`: its sender wants notices, and it is dropped because its output is down.
+    pub steered: Bit,
+    pub stranded: Bit,
+    /// A stranded frame is being read, or is about to show.
+    pub stranding: Bit,
 }
 
 /// An output's request for an input's oldest frame of a class.
@@ -178,6 +195,7 @@ impl Sizes {
             ("cost", clog2(self.max_frame / CELL_BYTES + 4)),
             ("port", clog2(self.ports)),
             ("hops", self.ports),
+            ("up", self.ports),
             ("usable", self.ports),
             ("seq", 0),
         ])
