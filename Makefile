@@ -16,7 +16,7 @@
 # make synth       route the 10g-ecp5 preset and the MAC with its PCS, and hold them to their goals
 # make synth-link  the same for 10g-ecp5 with LLR and CBFC
 # make synth-memory  and with remote memory, which takes 20 to 45 minutes a seed
-# make synth-switch  and a switch of four 64-bit ports, which takes about 20
+# make synth-switch  and a switch of four 10G ports, which takes about 15
 # make tools       only install what is missing
 # make clean       remove what was built, but keep the tools
 
@@ -115,7 +115,7 @@ synth-memory: tools
 	$(TTPGEN) synth --preset 10g-ecp5 --set memory.enabled=true --seeds $(SEEDS) --require-timing -o build/synth-memory
 
 synth-switch: tools
-	$(TTPGEN) synth --preset 10g-ecp5 --set top=switch --set data_width=64 --set line_rate=5Gb/s --seeds $(SEEDS) --require-timing -o build/synth-switch
+	$(TTPGEN) synth --preset 10g-ecp5 --set top=switch --seeds $(SEEDS) --require-timing -o build/synth-switch
 
 tools: ttpgen
 	scripts/install-tools "$(TTPGEN)"

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::floorplan;
 use crate::report::Area;
 
 /// Above this many LUT4, the default router may never end.
@@ -27,8 +28,8 @@ pub enum Method {
 }
 
 impl Method {
-    /// Chooses by size, and puts the settings into the netlist. Only a design with `one_clock_hz` is
-    /// mended, as a saved placement keeps no other constraint.
+    /// Chooses by size, and puts the settings and any floorplan into the netlist. Only a design with
+    /// `one_clock_hz` is mended, as a saved placement keeps no other constraint.
     pub fn prepare(area: &Area, netlist: &Path, one_clock_hz: Option<u64>) -> Result<Self> {
         let (method, settings) = match one_clock_hz {
             _ if area.luts <= CROWDED_LUTS => return Ok(Self::Usual),
@@ -44,7 +45,7 @@ impl Method {
         let edit = || {
             let text = fs::read_to_string(netlist)?;
             let text = with_settings(text, &settings).context("it has no top module")?;
-            anyhow::Ok(fs::write(netlist, text)?)
+            anyhow::Ok(fs::write(netlist, floorplan::with_sites(text))?)
         };
         edit().with_context(|| format!("cannot add settings to {}", netlist.display()))?;
         Ok(method)

@@ -32,6 +32,8 @@ pub struct Options {
     pub seeds: Option<NonZeroU32>,
     /// Also synthesize each module apart, to show where the area goes.
     pub by_module: bool,
+    /// Map to plain LUT4s, with which a crowded design routes better.
+    pub narrow_luts: bool,
 }
 
 impl Options {
@@ -42,6 +44,7 @@ impl Options {
             device: &DEVICES[0],
             seeds: NonZeroU32::new(3),
             by_module: false,
+            narrow_luts: false,
         }
     }
 }
@@ -55,7 +58,7 @@ pub fn synthesize(
     progress: impl Fn(&str) + Sync,
 ) -> Result<Report> {
     let (yosys, nextpnr) = (Tool::Yosys.find()?, Tool::Nextpnr.find()?);
-    let port_flip_flops = sources::write(design, dir)?;
+    let port_flip_flops = sources::write(design, options.narrow_luts, dir)?;
     // An earlier run's report must not pass for this one's, should this one fail.
     fs::remove_file(dir.join(REPORT)).ok();
 

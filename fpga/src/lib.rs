@@ -10,6 +10,7 @@ mod board;
 mod build;
 mod crowding;
 mod device;
+mod floorplan;
 mod flow;
 mod image;
 mod load;

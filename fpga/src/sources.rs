@@ -33,7 +33,6 @@ struct Wrapper<'a> {
 struct SynthScript<'a> {
     design: &'a Design,
     top: &'a str,
-    /// A design with the memory engine or several MACs is crowded, and routes better without wide LUTs.
     narrow_luts: bool,
 }
 
@@ -50,7 +49,7 @@ struct XilinxScript<'a> {
 }
 
 /// Fills `dir/sources`, and returns the number of flip-flops that the wrapper adds.
-pub fn write(design: &Design, dir: &Path) -> Result<usize> {
+pub fn write(design: &Design, narrow_luts: bool, dir: &Path) -> Result<usize> {
     let names = design.ports.iter().map(|port| port.name.as_str());
     let clocks: Vec<_> = names
         .filter(|name| *name == "clk" || name.ends_with("_clk"))
@@ -73,9 +72,7 @@ pub fn write(design: &Design, dir: &Path) -> Result<usize> {
     let script = SynthScript {
         design,
         top,
-        narrow_luts: ports
-            .iter()
-            .any(|port| ["m_axi_mem_rvalid", "mac_down1"].contains(&port.name)),
+        narrow_luts,
     };
     let mut files: Files = (design.modules.iter())
         .map(|module| (format!("{}.v", module.name), module.text.clone()))

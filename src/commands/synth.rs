@@ -70,6 +70,7 @@ impl Args {
         options.device = self.device;
         options.seeds = NonZeroU32::new(self.seeds).filter(|_| !self.no_route);
         options.by_module = self.by_module;
+        options.narrow_luts = config.memory_enabled || config.ports > 1;
         let report = synthesize(bundle.design(), &options, &self.output, progress)?;
         self.print(&report)?;
         ensure!(

@@ -27,7 +27,7 @@ pub fn synthesize_xilinx(
     progress: impl Fn(&str),
 ) -> Result<XilinxReport> {
     let yosys = Tool::Yosys.find()?;
-    sources::write(design, dir)?;
+    sources::write(design, false, dir)?;
     // An earlier run's report must not pass for this one's, should this one fail.
     fs::remove_file(dir.join(REPORT)).ok();
     progress(&format!(
