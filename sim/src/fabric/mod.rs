@@ -12,6 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use ttpgen_fabric::Fabric;
 use ttpgen_spec::config::{Config, Sources, Top};
+use ttpgen_spec::registers::{DROP_AFTER, MARK_AFTER};
 
 use crate::files::Output;
 use crate::progress;
@@ -74,11 +75,8 @@ pub fn run(topology: &Path, sources: &Sources, options: &Options) -> Result<Repo
     let mut rack = Rack::of(&fabric, &core, options.seed)?;
     let spinner = progress::spinner("Starting the fabric");
     rack.wake()?;
-    for (register, time) in [
-        ("mark_after", switch.switch_mark_after),
-        ("drop_after", switch.switch_drop_after),
-    ] {
-        rack.write_all(&rack.switches(), register, time.as_micros() as u32)?;
+    for register in [MARK_AFTER, DROP_AFTER] {
+        rack.write_all(&rack.switches(), register.name, (register.reset)(&switch))?;
     }
     drop(spinner);
     rack.change_faults(|faults| faults.loss = options.loss);

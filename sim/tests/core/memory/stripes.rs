@@ -82,6 +82,7 @@ fn all(trial: &mut Trial) -> Result<()> {
         a_refusal_touches_nothing,
         a_fault_on_any_lane_fails_the_transfer_and_its_arrival,
         a_lane_that_dies_fails_the_transfer_once_its_frames_are_gone,
+        so_does_one_that_gets_no_response,
     ];
     (checks.iter()).try_for_each(|check| check(&mut Pair::new(trial)?, trial))?;
     if trial.config.memory_collectives {
@@ -279,6 +280,29 @@ fn a_lane_that_dies_fails_the_transfer_once_its_frames_are_gone(
 
     assert_eq!(pair.run(&[write])?, [Status::Done]);
     pair.holds(1, BASE, &bytes)
+}
+
+fn so_does_one_that_gets_no_response(pair: &mut Pair, trial: &mut Trial) -> Result<()> {
+    let write = Command::write(there(0), LOCAL, SHORTEST);
+    assert_eq!(pair.run(&[write])?, [Status::Done]);
+    pair.rack.write(pair.rack.cores()[0], "give_up", 400)?;
+    pair.memory(1).ram.stopped = true;
+    pair.memory(0)
+        .commands
+        .send(Command::read(there(0), LOCAL, SHORTEST));
+    let (now, mut last_death) = (pair.rack.cycle(), None);
+    while pair.memory(0).commands.outstanding() > 0 && pair.rack.cycle() < now + WAIT {
+        pair.rack.run(100)?;
+        if (pair.rack.nodes[0].events.drain(..)).any(|event| event.kind != EventKind::Up) {
+            last_death = Some(pair.rack.cycle());
+        }
+    }
+    let waited = pair.rack.cycle() - last_death.context("no link died")?;
+    assert_eq!(pair.finish()?, [Status::Unknown]);
+    // A death is reported a moment after it is decided.
+    assert!(waited > pair.rack.cycles_in(trial.config.max_frame_age) * 9 / 10);
+    assert!(pair.rack.nodes[0].events.is_empty());
+    Ok(())
 }
 
 fn an_all_reduce_is_striped_and_outlives_a_cable(pair: &mut Pair, trial: &mut Trial) -> Result<()> {
