@@ -33,3 +33,15 @@ pub fn optional<T>(wanted: bool, make: impl FnOnce() -> T) -> Vec<T> {
 pub fn user_ports<T: Default>(config: &Config) -> Vec<Maybe<T>> {
     several(config.vcs, |vc| Maybe::new(config.user_vcs().contains(&vc)))
 }
+
+/// Declares an enum of `ttpgen_spec`'s for signals.
+macro_rules! signal_enum {
+    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+        pub enum $name {
+            $($(#[$doc])* $variant,)+
+        }
+    };
+}
+pub(crate) use signal_enum;

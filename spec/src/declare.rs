@@ -29,3 +29,29 @@ macro_rules! listed_enum {
     };
 }
 pub(crate) use listed_enum;
+
+/// A bit of a header's byte that has a name of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Flag {
+    /// The name of its constant.
+    pub name: &'static str,
+    /// The bit itself.
+    pub mask: u64,
+    /// What it means, in lines.
+    pub doc: &'static [&'static str],
+}
+
+/// Declares a constant for each bit of a byte, and their list. `$mask` turns a constant into its bit.
+macro_rules! flags {
+    ($(#[$about:meta])* $list:ident: $type:ty, |$constant:ident| $mask:expr;
+        $($(#[doc = $doc:literal])+ $name:ident = $value:literal;)+) => {
+        $($(#[doc = $doc])+ pub const $name: $type = $value;)+
+
+        $(#[$about])*
+        pub const $list: &[$crate::header::Flag] = &[$({
+            let $constant = $name;
+            $crate::header::Flag { name: stringify!($name), mask: $mask, doc: &[$($doc),+] }
+        }),+];
+    };
+}
+pub(crate) use flags;

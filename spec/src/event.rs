@@ -1,13 +1,33 @@
 //! The words on `m_axis_event_tdata`.
 
 use crate::declare::listed_enum;
+use crate::memory::bit_fields;
 
-/// Where the VC starts in an event word. The kind is in the byte below it.
-pub const VC_BIT: usize = 8;
+/// Hands an event's fields to a macro, as `name: low, bits;`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_event_fields {
+    ($then:ident) => {
+        $then! {
+            /// An `EventKind`.
+            kind: 0, 8;
+            /// The link's virtual channel.
+            vc: 8, 8;
+            /// The link's peer.
+            node: 16, 24;
+            /// How many of the link's last packets have an unknown outcome.
+            unknown: 40, 24;
+        }
+    };
+}
+with_event_fields!(bit_fields);
+
+/// Where the VC starts.
+pub const VC_BIT: usize = VC.low;
 /// Where the peer's node starts.
-pub const NODE_BIT: usize = 16;
+pub const NODE_BIT: usize = NODE.low;
 /// Where the count of packets with an unknown outcome starts.
-pub const UNKNOWN_BIT: usize = 40;
+pub const UNKNOWN_BIT: usize = UNKNOWN.low;
 
 /// Hands the kinds of event to a macro, in the order of their codes.
 #[doc(hidden)]
@@ -49,11 +69,12 @@ pub struct Event {
 impl Event {
     /// The event in `word`, if its kind is known.
     pub fn decode(word: u64) -> Option<Self> {
+        let bytes = &word.to_le_bytes();
         Some(Self {
-            kind: EventKind::from_code(word as u8)?,
-            vc: (word >> VC_BIT) as u8,
-            node: (word >> NODE_BIT) as u32 & 0xFF_FFFF,
-            unknown: (word >> UNKNOWN_BIT) as u32,
+            kind: EventKind::from_code(KIND.read(bytes) as u8)?,
+            vc: VC.read(bytes) as u8,
+            node: NODE.read(bytes) as u32,
+            unknown: UNKNOWN.read(bytes) as u32,
         })
     }
 }

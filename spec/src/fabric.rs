@@ -1,5 +1,6 @@
 //! A fabric: its lanes and paths, its notices, the compact header, and the switch's sizes.
 
+use crate::declare::flags;
 use crate::link::framed::BitField;
 
 /// Nodes that a switch routes to, and that the compact header names: from 0 to one less than this.
@@ -25,10 +26,14 @@ pub const LANE_MASK: u64 = 3 << LANE_SHIFT;
 
 /// The bits of a header's steering byte that are the sender's path.
 pub const PATH_MASK: u64 = 0x3F;
-/// The number of the bit that says: the sender is a fabric's core, and wants marks and notices.
-pub const STEERED_BIT: usize = 6;
-/// And of the one that a switch sets in a steered PAYLOAD that it has kept waiting.
-pub const DELAYED_BIT: usize = 7;
+flags! {
+    /// Its other bits, whose constants are their numbers.
+    STEERING_BITS: usize, |number| 1 << number;
+    /// The sender is a fabric's core, and wants marks and notices.
+    STEERED_BIT = 6;
+    /// A switch has kept this steered PAYLOAD waiting.
+    DELAYED_BIT = 7;
+}
 /// The opcode of a notice: a lost frame's header, with its nodes swapped and no payload.
 pub const NOTICE_OPCODE: u64 = 15;
 

@@ -1,6 +1,7 @@
 //! The bytes of a TTPoE frame on plain Ethernet. Fields are big-endian.
 
-use crate::declare::listed_enum;
+pub use crate::declare::Flag;
+use crate::declare::{flags, listed_enum};
 
 /// Bytes before the payload.
 pub const HEADER_BYTES: usize = 60;
@@ -24,25 +25,34 @@ pub const EMPTY_LENGTH: u64 = 26;
 /// [`MARK`] is this, exclusive-ored with the sender's node. Tesla's module fills unused fields with
 /// stale memory, which may hold another node's frame but never a mark for its own.
 pub const MARK_PATTERN: u64 = 0x7474_7067;
-/// The bit of [`FEATURES`] that stands for incarnations and piece marks.
-pub const FEATURE_INCARNATIONS: u64 = 1;
-/// The bit of [`FEATURES`] that stands for ACKs that are put off, ride on payloads, or echo a stamp.
-pub const FEATURE_LAZY_ACKS: u64 = 2;
-/// The bit of [`FEATURES`] that stands for reopening on a ticket.
-pub const FEATURE_TICKETS: u64 = 4;
 
-/// The number of the bit of [`FLAGS`] that says: more pieces of this packet follow.
-pub const MORE_BIT: usize = 0;
-/// In a PAYLOAD: RxID acknowledges, as in an ACK.
-pub const ACKS_BIT: usize = 1;
-/// In a PAYLOAD: another follows at once, so the ACK can wait for it.
-pub const PATIENT_BIT: usize = 2;
-/// In a PAYLOAD: the ACK must not wait.
-pub const URGENT_BIT: usize = 3;
-/// In an answer to a PAYLOAD: a switch marked that payload with ECN.
-pub const CONGESTED_BIT: usize = 4;
-/// In an OPEN or a PAYLOAD: it is sent on a ticket. In an OPEN_ACK: the ticket was good.
-pub const TICKET_BIT: usize = 5;
+flags! {
+    /// The bits of [`FEATURES`].
+    FEATURE_BITS: u64, |mask| mask;
+    /// Incarnations and piece marks.
+    FEATURE_INCARNATIONS = 1;
+    /// ACKs that are put off, ride on payloads, or echo a stamp.
+    FEATURE_LAZY_ACKS = 2;
+    /// Reopening on a ticket.
+    FEATURE_TICKETS = 4;
+}
+
+flags! {
+    /// The bits of [`FLAGS`], whose constants are their numbers.
+    FLAG_BITS: usize, |number| 1 << number;
+    /// More pieces of this packet follow.
+    MORE_BIT = 0;
+    /// In a PAYLOAD: RxID acknowledges, as in an ACK.
+    ACKS_BIT = 1;
+    /// In a PAYLOAD: another follows at once, so the ACK can wait for it.
+    PATIENT_BIT = 2;
+    /// In a PAYLOAD: the ACK must not wait.
+    URGENT_BIT = 3;
+    /// In an answer to a PAYLOAD: a switch marked that payload with ECN.
+    CONGESTED_BIT = 4;
+    /// In an OPEN or a PAYLOAD: it is sent on a ticket. In an OPEN_ACK: the ticket was good.
+    TICKET_BIT = 5;
+}
 
 /// A run of header bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::{Tool, run};
 
 /// The folders of `.tools` that hold programs.
-const BIN_FOLDERS: [&str; 2] = ["conda/bin", "venv/bin"];
+const BIN_FOLDERS: [&str; 3] = ["conda/bin", "venv/bin", "bin"];
 
 /// A tool that runs and is new enough.
 #[derive(Clone, Debug)]

@@ -1,14 +1,17 @@
 //! Everything that `ttpgen generate` writes: the Verilog, and the papers that go with it.
 
 mod constraints;
+mod declared;
+mod dissector;
 mod folder;
 mod papers;
 mod registers;
+mod testbench;
 
 use std::path::Path;
 
 use anyhow::Result;
-use ttpgen_spec::config::Config;
+use ttpgen_spec::config::{Config, Top};
 
 use crate::verilog::{self, Design, Module};
 pub use folder::{Files, InTheWay, Leftovers, write_folder};
@@ -33,18 +36,21 @@ impl Bundle {
             (verilog::emit(top.as_ref(), &config.name)?, None)
         };
         let outermost = endpoint.as_ref().unwrap_or(&design);
-        let path = |module: &Module| format!("rtl/{}.v", module.name);
         let mut files: Files = (outermost.modules.iter())
-            .map(|module| (path(module), module.text.clone()))
+            .map(|module| (path_of(module), module.text.clone()))
             .collect();
         for top in endpoint.iter().chain([&design]) {
-            let mut list: Vec<_> = top.modules.iter().map(|each| path(each) + "\n").collect();
-            list.sort();
-            files.insert(format!("{}.f", top.top), list.concat());
+            files.insert(format!("{}.f", top.top), file_list(top).join("\n") + "\n");
             files.extend([papers::instance(top, config)?]);
         }
         files.extend(constraints::render(&outermost.top, config)?);
         files.extend(papers::render(outermost, &design.top, config)?);
+        files.extend(registers::render(&outermost.top, config)?);
+        let bench = testbench::render(outermost, config)?;
+        files.insert(format!("{}_tb.v", outermost.top), bench);
+        if has_frames(config) {
+            files.insert("ttpoe.lua".to_owned(), dissector::render(config)?);
+        }
         Ok(Self {
             design,
             endpoint,
@@ -62,6 +68,11 @@ impl Bundle {
         self.endpoint.as_ref()
     }
 
+    /// The paths of its files, relative to their folder.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str)
+    }
+
     /// Writes every file into `dir`, or none, and removes those that an earlier core left there.
     ///
     /// It fails rather than replace a file that it did not write, or that was edited since.
@@ -73,4 +84,19 @@ impl Bundle {
     pub fn overwrite(&self, dir: impl AsRef<Path>) -> Result<Leftovers> {
         write_folder(dir.as_ref(), &self.files, InTheWay::Overwrite)
     }
+}
+
+fn path_of(module: &Module) -> String {
+    format!("rtl/{}.v", module.name)
+}
+
+fn file_list(design: &Design) -> Vec<String> {
+    let mut list: Vec<_> = design.modules.iter().map(path_of).collect();
+    list.sort();
+    list
+}
+
+/// The design puts frames of ttpgen's formats on the wire.
+fn has_frames(config: &Config) -> bool {
+    matches!(config.top, Top::Core | Top::Link | Top::Switch)
 }

@@ -1,10 +1,10 @@
-//! The files of a bundle that are for people to read.
+//! The files of a bundle that say what it is and how to use it.
 
 use anyhow::Result;
 use askama::Template;
 use ttpgen_spec::config::{Carrier, Config, Top, Unit};
 
-use super::{Files, constraints, registers};
+use super::{Files, constraints, file_list, has_frames};
 use crate::verilog::{Design, Direction};
 
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -41,6 +41,14 @@ struct Instance<'a> {
     longest_name: usize,
 }
 
+#[derive(Template)]
+#[template(path = "fusesoc.core", escape = "none")]
+struct FuseSocCore<'a> {
+    top: &'a str,
+    config: &'a Config,
+    files: Vec<String>,
+}
+
 /// The name and the text of the instantiation template.
 pub fn instance(design: &Design, config: &Config) -> Result<(String, String)> {
     let top = &design.top;
@@ -70,7 +78,13 @@ pub fn render(design: &Design, inner: &str, config: &Config) -> Result<Files> {
         has_registers,
         has_crossings: constraints::Crossings::of(config).is_some(),
     };
-    let mut files = Files::from([
+    let core = FuseSocCore {
+        top,
+        config,
+        files: file_list(design),
+    };
+    let files = Files::from([
+        (format!("{top}.core"), core.render()?),
         ("README.md".to_owned(), readme.render()?),
         (format!("{inner}.toml"), resolved),
         (
@@ -82,9 +96,6 @@ pub fn render(design: &Design, inner: &str, config: &Config) -> Result<Files> {
             include_str!("../../LICENSE-MIT").to_owned(),
         ),
     ]);
-    if has_registers {
-        files.insert("registers.md".to_owned(), registers::render(top, config)?);
-    }
     Ok(files)
 }
 

@@ -1,156 +1,127 @@
-//! The register reference of a bundle.
+//! The register map of a bundle: as a reference, a C header and SystemRDL.
 
 use askama::Template;
-use ttpgen_spec::config::Config;
-use ttpgen_spec::registers::{self, *};
+use ttpgen_spec::config::{Config, Top};
+use ttpgen_spec::event::EventKind;
+use ttpgen_spec::memory::{self, Atomic, Cause, Collective, Element, Operation, Reduction, Status};
+use ttpgen_spec::registers::{self, Access, Register};
 
-struct Page {
-    title: &'static str,
-    about: &'static str,
-    registers: &'static [Register],
+use super::Files;
+use super::declared::{self, Field, names};
+use super::papers::VERSION;
+
+struct Map<'a> {
+    top: &'a str,
+    config: &'a Config,
+    registers: Vec<Register>,
 }
 
-const PAGES: &[Page] = &[
-    Page {
-        title: "Identity",
-        about: "What the core is.",
-        registers: IDENTITY,
-    },
-    Page {
-        title: "Settings",
-        about: "How the core behaves. Times are in ticks.",
-        registers: SETTINGS,
-    },
-    Page {
-        title: "Counters",
-        about: "Counts since reset, modulo 2^32.",
-        registers: COUNTERS,
-    },
-    Page {
-        title: "Link table",
-        about: "A write here is answered once it has taken effect.",
-        registers: LINKS,
-    },
-    Page {
-        title: "Link layer",
-        about: "How the link layer behaves, and how it is doing. Times are in clock cycles.",
-        registers: LAYER_SETTINGS,
-    },
-    Page {
-        title: "Link layer counters",
-        about: "Counts since reset, modulo 2^32.",
-        registers: LAYER_COUNTERS,
-    },
-    Page {
-        title: "Channels",
-        about: "How a frame's VC is chosen. Both ends must agree.",
-        registers: CHANNEL_SETTINGS,
-    },
-    Page {
-        title: "Maps",
-        about: "Each register has four entries of six bits, the first lowest. An entry is a VC.",
-        registers: CHANNEL_MAPS,
-    },
-    Page {
-        title: "Channel counters",
-        about: "Counts since reset, modulo 2^32.",
-        registers: CHANNEL_COUNTERS,
-    },
-    Page {
-        title: "Switch",
-        about: "Where frames go, and how long they may wait. Times are in microseconds.",
-        registers: SWITCH_SETTINGS,
-    },
-    Page {
-        title: "Switch counters",
-        about: "Counts since reset, modulo 2^32, of the port that `port_select` names.",
-        registers: SWITCH_COUNTERS,
-    },
-    Page {
-        title: "MAC adapter counters",
-        about: "Counts since `rst`, modulo 2^32. The core without its adapter reads 0 here.",
-        registers: ADAPTER_COUNTERS,
-    },
-    Page {
-        title: "MAC adapter",
-        about: "Why the core sees its MAC as down.",
-        registers: ADAPTER_STATE,
-    },
-    Page {
-        title: "Scheduler",
-        about: "How the virtual channels share the wire.",
-        registers: SCHEDULER,
-    },
-    Page {
-        title: "Rate limits",
-        about: "Limits on single links, in bits of the wire per tick, which is Mb/s.",
-        registers: RATE_LIMITS,
-    },
-    Page {
-        title: "Congestion control",
-        about: "How the adaptive window behaves. Windows count payloads.",
-        registers: CONGESTION,
-    },
-    Page {
-        title: "Network counters",
-        about: "Counts since reset, modulo 2^32. Those of an option that is off stay 0.",
-        registers: NETWORK_COUNTERS,
-    },
-    Page {
-        title: "IPv4/UDP",
-        about: "The core's addresses, and where its datagrams go.",
-        registers: UDP_SETTINGS,
-    },
-    Page {
-        title: "VLAN",
-        about: "What goes into each frame's tag.",
-        registers: VLAN_SETTINGS,
-    },
-    Page {
-        title: "Ports",
-        about: "The MAC ports. Each has its own link layer, whose pages show one at a time.",
-        registers: PORTS,
-    },
-    Page {
-        title: "Fabric counters",
-        about: "Counts since reset, modulo 2^32.",
-        registers: FABRIC_COUNTERS,
-    },
-    Page {
-        title: "Remote memory counters",
-        about: "Counts since reset, modulo 2^32.",
-        registers: MEMORY_COUNTERS,
-    },
-    Page {
-        title: "Remote memory",
-        about: "What the engine is.",
-        registers: MEMORY_IDENTITY,
-    },
-    Page {
-        title: "Regions",
-        about: "What peers may reach. Reset restores the configuration's regions; entry 0 is shown.",
-        registers: REGIONS,
-    },
-    Page {
-        title: "Windows",
-        about: "Where loads and stores go. Reset restores the configuration's windows; entry 0 is shown.",
-        registers: WINDOWS,
-    },
-];
+impl Map<'_> {
+    fn pages(&self) -> impl Iterator<Item = &[Register]> {
+        self.registers.chunk_by(|a, b| a.page == b.page)
+    }
+
+    fn reset(&self, register: &Register) -> u32 {
+        (register.reset)(self.config)
+    }
+}
 
 #[derive(Template)]
 #[template(path = "registers.md", escape = "none")]
 struct Reference<'a> {
-    top: &'a str,
-    config: &'a Config,
-    pages: Vec<&'a Page>,
+    map: &'a Map<'a>,
 }
 
-pub fn render(top: &str, config: &Config) -> askama::Result<String> {
-    let present: Vec<_> = registers::of(config).iter().map(|each| each.name).collect();
-    let is_present = |page: &&Page| present.contains(&page.registers[0].name);
-    let pages = PAGES.iter().filter(is_present).collect();
-    Reference { top, config, pages }.render()
+#[derive(Template)]
+#[template(path = "registers.rdl", escape = "none")]
+struct Rdl<'a> {
+    map: &'a Map<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "registers.h", escape = "none")]
+struct Header<'a> {
+    map: &'a Map<'a>,
+    prefix: String,
+    words: Vec<Word>,
+    codes: Vec<Codes>,
+}
+
+/// What a stream carries in one beat.
+struct Word {
+    name: &'static str,
+    about: &'static str,
+    fields: &'static [Field],
+}
+
+/// The values of a field of such a word.
+struct Codes {
+    name: &'static str,
+    first: usize,
+    names: Vec<String>,
+}
+
+/// Nothing, for a design without registers.
+pub fn render(top: &str, config: &Config) -> askama::Result<Files> {
+    let registers = registers::of(config);
+    if registers.is_empty() {
+        return Ok(Files::new());
+    }
+    let map = &Map {
+        top,
+        config,
+        registers,
+    };
+    Ok(Files::from([
+        ("registers.md".to_owned(), Reference { map }.render()?),
+        (format!("{top}.rdl"), Rdl { map }.render()?),
+        (format!("{top}.h"), header(map).render()?),
+    ]))
+}
+
+fn header<'a>(map: &'a Map) -> Header<'a> {
+    let word = |name, about, fields| Word {
+        name,
+        about,
+        fields,
+    };
+    let list = |name, first, names| Codes { name, first, names };
+    let (mut words, mut codes) = (Vec::new(), Vec::new());
+    if map.config.top == Top::Core {
+        words.push(word("EVENT", "m_axis_event_tdata", declared::EVENT));
+        codes.push(list("EVENT_KIND", 0, names(EventKind::ALL)));
+    }
+    if map.config.memory_enabled {
+        words.extend([
+            word("COMMAND", "s_axis_command_tdata", declared::COMMAND),
+            word(
+                "COMPLETION",
+                "m_axis_completion_tdata",
+                declared::COMPLETION,
+            ),
+        ]);
+        codes.extend([
+            list("OPERATION", 0, names(Operation::ALL)),
+            list("STATUS", 0, names(Status::ALL)),
+            list("ATOMIC", 0, names(Atomic::ALL)),
+            list("REDUCTION", 0, names(Reduction::ALL)),
+            list("ELEMENT", 0, names(Element::ALL)),
+        ]);
+    }
+    if map.config.memory_collectives {
+        let first = memory::collective::FIRST_OPERATION.into();
+        words.push(word("GROUP", "a collective's operand", declared::GROUP));
+        codes.extend([
+            list("OPERATION", first, names(Collective::ALL)),
+            list("CAUSE", 0, names(Cause::ALL)),
+        ]);
+    }
+    Header {
+        map,
+        prefix: map.config.name.to_uppercase(),
+        words,
+        codes,
+    }
 }
 
 fn access(register: &Register) -> &'static str {
@@ -162,16 +133,29 @@ fn access(register: &Register) -> &'static str {
     }
 }
 
-fn reset(register: &Register, config: &Config) -> String {
-    match (register.reset)(config) {
-        value @ 0..10 => value.to_string(),
-        value => format!("{value} (0x{value:X})"),
+fn rdl_access(register: &Register) -> &'static str {
+    match register.access {
+        Access::Constant => "sw = r; hw = na;",
+        Access::Read => "sw = r; hw = w;",
+        Access::ReadWrite => "sw = rw; hw = r;",
+        Access::Write => "sw = w; hw = r; swmod;",
+    }
+}
+
+fn in_both_bases(value: u32) -> String {
+    match value {
+        0..10 => value.to_string(),
+        _ => format!("{value} (0x{value:X})"),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn reference(config: &Config) -> String {
+        render("ttp_core", config).unwrap()["registers.md"].clone()
+    }
 
     #[test]
     fn the_reference_has_the_registers_of_its_top_and_no_others() {
@@ -193,7 +177,7 @@ mod tests {
             (&["link.llr=true", "top=link"], "0x4", "0x6"),
         ] {
             let config = Config::from_settings("10g", settings).unwrap();
-            let text = render("ttp", &config).unwrap();
+            let text = reference(&config);
             let rows: Vec<_> = text
                 .lines()
                 .filter(|line| line.starts_with("| 0x"))
@@ -205,9 +189,8 @@ mod tests {
 
     #[test]
     fn every_register_is_listed_with_this_configurations_value() {
-        let config = Config::from_settings("10g", &["max_links=32"]).unwrap();
-        let text = render("ttp_core", &config).unwrap();
-        for register in ttpgen_spec::registers::all() {
+        let text = reference(&Config::from_settings("10g", &["max_links=32"]).unwrap());
+        for register in registers::all() {
             let row = format!("| 0x{:04X} | `{}` |", register.address, register.name);
             assert!(text.contains(&row), "{row}");
         }

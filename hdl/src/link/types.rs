@@ -1,5 +1,6 @@
 //! What the link layer's clients, engines and carriers say to each other.
 
+use crate::build::signal_enum;
 use crate::prelude::*;
 use crate::stream::{Sink, Source};
 
@@ -49,15 +50,7 @@ pub struct Arrival<const W: usize, const K: usize> {
     pub seq: Sequence,
 }
 
-/// The codes are those on the wire.
-#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
-pub enum MessageKind {
-    Nothing,
-    Ack,
-    Nack,
-    Init,
-    InitEcho,
-}
+ttpgen_spec::with_llr_messages!(signal_enum);
 
 /// One of LLR's control messages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]

@@ -1,6 +1,7 @@
 //! What the receiver, the link table and the transmitter say to each other.
 
 pub use crate::build::Shift;
+use crate::build::signal_enum;
 use crate::link::types::Cost;
 use crate::prelude::*;
 
@@ -38,15 +39,6 @@ pub type PortFlags = Bits<4>;
 /// A way through a fabric: the sender's port in bits 1:0, and above them its choice of next hops.
 pub type Path = Bits<6>;
 
-macro_rules! signal_enum {
-    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => {
-        $(#[$about])*
-        #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
-        pub enum $name {
-            $($(#[$doc])* $variant,)+
-        }
-    };
-}
 ttpgen_spec::with_opcodes!(signal_enum);
 ttpgen_spec::with_states!(signal_enum);
 ttpgen_spec::with_event_kinds!(signal_enum);

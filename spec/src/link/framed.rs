@@ -3,6 +3,8 @@
 //! A 16-byte *tag* follows the two addresses of every frame. A *control frame* has nothing but the
 //! tag and a *hello* after it.
 
+use crate::declare::listed_enum;
+
 /// Where the tag starts.
 pub const TAG_OFFSET: usize = 12;
 /// Its size.
@@ -15,6 +17,30 @@ pub const TAG_ETHER_TYPE: u64 = 0x88B5;
 pub const TAG_VERSION: u64 = 1;
 /// A control frame's destination: the address that no bridge forwards.
 pub const CONTROL_DESTINATION: u64 = 0x0180_C200_000E;
+
+/// Hands LLR's messages to a macro, in the order of their codes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_llr_messages {
+    ($then:ident) => {
+        $then! {
+            /// What an LLR message says.
+            MessageKind {
+                /// There is none.
+                Nothing,
+                /// The frames up to this one have arrived.
+                Ack,
+                /// The frames after this one are to go again.
+                Nack,
+                /// The numbers start here.
+                Init,
+                /// Answers an INIT.
+                InitEcho,
+            }
+        }
+    };
+}
+with_llr_messages!(listed_enum);
 
 /// A run of bits, counted from the first bit of the frame, highest bit of each byte first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +97,7 @@ macro_rules! with_framed_fields {
             sequence: 124, 20;
             /// The four `freed` fields are meant.
             has_freed: 144, 1;
-            /// An LLR message: 1 ACK, 2 NACK, 3 INIT, 4 INIT_ECHO; 0 for none.
+            /// The kind of LLR message.
             message: 145, 3;
             /// The sequence number that the message carries.
             message_sequence: 148, 20;

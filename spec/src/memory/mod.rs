@@ -90,7 +90,7 @@ macro_rules! bit_fields {
         }
     };
 }
-use bit_fields;
+pub(crate) use bit_fields;
 
 /// Hands remote memory's enums to a macro, one by one, each in the order of its codes.
 #[doc(hidden)]

@@ -35,8 +35,8 @@ macro_rules! with_adapter_counters {
 macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
-            /// Counts since the core's reset, modulo 2^32.
-            ADAPTER_COUNTERS at ADAPTER_COUNTERS_PAGE:
+            /// Counts since `rst`, modulo 2^32. The core without its adapter reads 0 here.
+            ADAPTER_COUNTERS "MAC adapter counters" at ADAPTER_COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };
@@ -44,8 +44,8 @@ macro_rules! counters {
 with_adapter_counters!(counters);
 
 page! {
-    /// How the adapter is doing.
-    ADAPTER_STATE at ADAPTER_STATE_PAGE:
+    /// Why the core sees its MAC as down.
+    ADAPTER_STATE "MAC adapter" at ADAPTER_STATE_PAGE:
     /// Bit 0: the way to the MAC is up. Bit 1: so is the way from it. Bit 2: `mac_down`.
     0 adapter_status: Read, 3, zero;
 }

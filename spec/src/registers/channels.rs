@@ -12,8 +12,8 @@ pub const DSCP_ROWS: usize = 16;
 pub const MAP_ROWS: usize = CHANNEL_MAPS.len();
 
 page! {
-    /// What `ttp_link` is, and how it chooses a frame's VC.
-    CHANNEL_SETTINGS at CHANNEL_SETTINGS_PAGE:
+    /// How a frame's VC is chosen. Both ends must agree.
+    CHANNEL_SETTINGS "Channels" at CHANNEL_SETTINGS_PAGE:
     /// Virtual channels.
     0 channel_count: Constant, 6, |config| config.link_vcs as u32;
     /// The longest frame that is sent, without its FCS.
@@ -32,8 +32,8 @@ fn rising(first: u32) -> u32 {
 macro_rules! maps {
     ($($index:literal $name:ident $doc:literal $first:literal,)+) => {
         page! {
-            /// Four entries of six bits in each register, the first lowest. An entry is a VC.
-            CHANNEL_MAPS at CHANNEL_SETTINGS_PAGE:
+            /// Each register has four entries of six bits, the first lowest. An entry is a VC.
+            CHANNEL_MAPS "Maps" at CHANNEL_SETTINGS_PAGE:
             $(#[doc = $doc] $index $name: ReadWrite, 24, |_| rising($first);)+
         }
     };
@@ -92,7 +92,7 @@ macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
             /// Counts since reset, modulo 2^32.
-            CHANNEL_COUNTERS at CHANNEL_COUNTERS_PAGE:
+            CHANNEL_COUNTERS "Channel counters" at CHANNEL_COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };

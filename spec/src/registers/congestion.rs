@@ -7,7 +7,7 @@ pub const CONGESTION_PAGE: u16 = 0xB000;
 
 page! {
     /// How the adaptive window behaves. Windows count payloads.
-    CONGESTION at CONGESTION_PAGE:
+    CONGESTION "Congestion control" at CONGESTION_PAGE:
     /// The round trip that the window aims for, in ticks.
     0 target_round_trip: ReadWrite, 10, |config| ticks(config.congestion_target);
     /// 1: each link has a window of its own, which adapts. 0: all have `fixed_window`.

@@ -8,8 +8,8 @@ pub const PORTS_PAGE: u16 = 0xC200;
 pub const FABRIC_COUNTERS_PAGE: u16 = 0xC300;
 
 page! {
-    /// The MAC ports.
-    PORTS at PORTS_PAGE:
+    /// The MAC ports. Each has its own link layer, whose pages show one at a time.
+    PORTS "Ports" at PORTS_PAGE:
     /// MAC ports.
     0 port_count: Constant, 5, |config| config.ports as u32;
     /// A bit for each port that frames get through.
@@ -48,7 +48,7 @@ macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
             /// Counts since reset, modulo 2^32.
-            FABRIC_COUNTERS at FABRIC_COUNTERS_PAGE:
+            FABRIC_COUNTERS "Fabric counters" at FABRIC_COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };

@@ -17,7 +17,7 @@ pub fn image() -> impl Iterator<Item = Register> {
 page! {
     /// What the image is, and its tester's settings. An image that was built with a peer starts
     /// with other values in `loopback`, `tester_mode` and `tester_peer`.
-    IMAGE_SETTINGS at IMAGE_SETTINGS_PAGE:
+    IMAGE_SETTINGS "Image" at IMAGE_SETTINGS_PAGE:
     /// The letters `TTPI`.
     0 image_magic: Constant, 32, |_| u32::from_be_bytes(*b"TTPI");
     /// The low 24 bits of the MAC address.
@@ -82,7 +82,7 @@ macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
             /// Counts since reset, modulo 2^32.
-            IMAGE_COUNTERS at IMAGE_COUNTERS_PAGE:
+            IMAGE_COUNTERS "Image counters" at IMAGE_COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };

@@ -13,8 +13,8 @@ fn planned(config: &Config, value: impl Fn(Plan) -> usize) -> u32 {
 }
 
 page! {
-    /// How the link layer behaves, and how it is doing.
-    LAYER_SETTINGS at LAYER_SETTINGS_PAGE:
+    /// How the link layer behaves, and how it is doing. Times are in clock cycles.
+    LAYER_SETTINGS "Link layer" at LAYER_SETTINGS_PAGE:
     /// Bit 0: the peer has a link layer. Bit 1: LLR is agreed. Bit 2: CBFC is agreed. Bit 3: mismatch;
     /// something that one end wants is not in use. Bit 4: the link is up, in LLR's sense. Bit 5: credits
     /// are in step. Bits 10:8: LLR's transmitter is off, init, advance, replay or flush, from 0.
@@ -139,7 +139,7 @@ macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
             /// Counts since reset, modulo 2^32.
-            LAYER_COUNTERS at LAYER_COUNTERS_PAGE:
+            LAYER_COUNTERS "Link layer counters" at LAYER_COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };

@@ -54,7 +54,7 @@ macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
             /// Counts since reset, modulo 2^32.
-            MEMORY_COUNTERS at MEMORY_COUNTERS_PAGE:
+            MEMORY_COUNTERS "Remote memory counters" at MEMORY_COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };
@@ -62,8 +62,8 @@ macro_rules! counters {
 with_memory_counters!(counters);
 
 page! {
-    /// What the engine is. A core without one reads 0 here.
-    MEMORY_IDENTITY at MEMORY_IDENTITY_PAGE:
+    /// What the engine is.
+    MEMORY_IDENTITY "Remote memory" at MEMORY_IDENTITY_PAGE:
     /// Entries in the table of regions. Only a core without the engine has 0.
     0 mem_max_regions: Constant, 5, |config| config.memory_max_regions as u32;
     /// Entries in the table of windows.
@@ -77,8 +77,8 @@ page! {
 }
 
 page! {
-    /// The table of regions, an entry at a time.
-    REGIONS at REGIONS_PAGE:
+    /// What peers may reach. Reset restores the configuration's regions; entry 0 is shown.
+    REGIONS "Regions" at REGIONS_PAGE:
     /// The entry that the registers below show. Past the last one, they read as 0 and ignore writes.
     0 region_select: ReadWrite, 8, zero;
     /// Its first page of 4 KiB: bits 43:12 of the address.
@@ -95,8 +95,8 @@ page! {
 }
 
 page! {
-    /// The table of windows, an entry at a time.
-    WINDOWS at WINDOWS_PAGE:
+    /// Where loads and stores go. Reset restores the configuration's windows; entry 0 is shown.
+    WINDOWS "Windows" at WINDOWS_PAGE:
     /// The entry that the registers below show. Past the last one, they read as 0 and ignore writes.
     0 window_select: ReadWrite, 8, zero;
     /// Its first page of 4 KiB on `s_axi_mem`: bits 43:12 of the address.

@@ -59,6 +59,9 @@ pub struct Register {
     pub access: Access,
     /// Its value after reset.
     pub reset: fn(&Config) -> u32,
+    /// The title of its page.
+    pub page: &'static str,
+    about_page: &'static [&'static str],
     doc: &'static [&'static str],
 }
 
@@ -79,6 +82,16 @@ impl Register {
     /// What it means, on one line.
     pub fn doc(&self) -> String {
         self.doc.concat().trim().to_owned()
+    }
+
+    /// What its page is for, on one line.
+    pub fn about_page(&self) -> String {
+        self.about_page.concat().trim().to_owned()
+    }
+
+    /// The bits that it has.
+    pub fn mask(&self) -> u32 {
+        u32::MAX >> (u32::BITS as usize - self.bits)
     }
 }
 
@@ -148,7 +161,7 @@ fn zero(_: &Config) -> u32 {
 }
 
 macro_rules! page {
-    ($(#[$about:meta])* $list:ident at $page:ident:
+    ($(#[doc = $about:literal])+ $list:ident $title:literal at $page:ident:
         $($(#[doc = $doc:literal])+ $index:literal $name:ident: $access:ident, $bits:literal, $reset:expr;)+) => {
         pastey::paste! {
             $($(#[doc = $doc])+ pub const [<$name:upper>]: Register = Register {
@@ -157,10 +170,14 @@ macro_rules! page {
                 bits: $bits,
                 access: Access::$access,
                 reset: $reset,
+                page: $title,
+                about_page: [<$list _ABOUT>],
                 doc: &[$($doc),+],
             };)+
 
-            $(#[$about])*
+            const [<$list _ABOUT>]: &[&str] = &[$($about),+];
+
+            $(#[doc = $about])+
             pub const $list: &[Register] = &[$([<$name:upper>]),+];
         }
     };

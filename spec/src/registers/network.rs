@@ -47,8 +47,8 @@ macro_rules! with_network_counters {
 macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
-            /// Counts since reset, modulo 2^32.
-            NETWORK_COUNTERS at NETWORK_COUNTERS_PAGE:
+            /// Counts since reset, modulo 2^32. Those of an option that is off stay 0.
+            NETWORK_COUNTERS "Network counters" at NETWORK_COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };
@@ -56,8 +56,8 @@ macro_rules! counters {
 with_network_counters!(counters);
 
 page! {
-    /// The addresses of IPv4/UDP.
-    UDP_SETTINGS at NETWORK_SETTINGS_PAGE:
+    /// The core's addresses, and where its datagrams go.
+    UDP_SETTINGS "IPv4/UDP" at NETWORK_SETTINGS_PAGE:
     /// The core's IPv4 address, whose high bits then replace the configured prefix. With 0, it is
     /// that prefix and the low bits of `local_mac`. Change it only while no link exists.
     0 ip_address: ReadWrite, 32, zero;
@@ -71,8 +71,8 @@ page! {
 }
 
 page! {
-    /// The VLAN tag.
-    VLAN_SETTINGS at NETWORK_SETTINGS_PAGE:
+    /// What goes into each frame's tag.
+    VLAN_SETTINGS "VLAN" at NETWORK_SETTINGS_PAGE:
     /// The VLAN. With 0 the tag only gives a priority, and untagged frames are taken too.
     8 vlan_id: ReadWrite, 12, |config| config.network_vlan.unwrap_or(0) as u32;
     /// The priorities of VC 0 (2:0), VC 1 (6:4) and VC 2 (10:8).

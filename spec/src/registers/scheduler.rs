@@ -8,7 +8,7 @@ pub const SCHEDULER_PAGE: u16 = 0xA000;
 
 page! {
     /// How the virtual channels share the wire.
-    SCHEDULER at SCHEDULER_PAGE:
+    SCHEDULER "Scheduler" at SCHEDULER_PAGE:
     /// 1: a lower VC always goes first. 0: the VCs share the wire by their weights.
     0 strict_priority: ReadWrite, 1, |config| (config.scheduler_policy == Policy::Priority).into();
     /// The weight of VC 0. 0 counts as 1.
@@ -20,8 +20,8 @@ page! {
 }
 
 page! {
-    /// Limits on the rate of single links, in bits of the wire per tick, which is Mb/s.
-    RATE_LIMITS at SCHEDULER_PAGE:
+    /// Limits on single links, in bits of the wire per tick, which is Mb/s.
+    RATE_LIMITS "Rate limits" at SCHEDULER_PAGE:
     /// The limit of every link that has none of its own; 0 means none.
     8 common_rate: ReadWrite, 17, zero;
     /// The limit that `link_limit` gives.

@@ -8,8 +8,8 @@ pub const SWITCH_SETTINGS_PAGE: u16 = 0x7000;
 pub const SWITCH_COUNTERS_PAGE: u16 = 0x7100;
 
 page! {
-    /// Where frames go, and how long they may wait.
-    SWITCH_SETTINGS at SWITCH_SETTINGS_PAGE:
+    /// Where frames go, and how long they may wait. Times are in microseconds.
+    SWITCH_SETTINGS "Switch" at SWITCH_SETTINGS_PAGE:
     /// The node whose entry `route_entry` shows.
     0 route_node: ReadWrite, 10, zero;
     /// A bit for each port that leads to that node (15:0), and for each partition that it is in
@@ -61,8 +61,8 @@ macro_rules! with_switch_counters {
 macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
-            /// Counts since reset, modulo 2^32.
-            SWITCH_COUNTERS at SWITCH_COUNTERS_PAGE:
+            /// Counts since reset, modulo 2^32, of the port that `port_select` names.
+            SWITCH_COUNTERS "Switch counters" at SWITCH_COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };

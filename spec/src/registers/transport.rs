@@ -19,7 +19,7 @@ pub(super) fn ticks(time: Duration) -> u32 {
 
 page! {
     /// What the core is.
-    IDENTITY at IDENTITY_PAGE:
+    IDENTITY "Identity" at IDENTITY_PAGE:
     /// The letters `TTPG`.
     0 magic: Constant, 32, |_| u32::from_be_bytes(*b"TTPG");
     /// The version of this register map.
@@ -40,7 +40,7 @@ page! {
 
 page! {
     /// How the core behaves. Times are in ticks.
-    SETTINGS at SETTINGS_PAGE:
+    SETTINGS "Settings" at SETTINGS_PAGE:
     /// Clock cycles in a tick, which is 1 us after reset. A simulation may lower it; 0 acts as 1.
     0 tick_cycles: ReadWrite, 16, |config| config.clock_hz.div_ceil(1_000_000) as u32;
     /// Ticks of silence after reset. Extended handshakes are ignored for twice as long.
@@ -68,8 +68,8 @@ page! {
 }
 
 page! {
-    /// The link table. A write here is answered once it has taken effect.
-    LINKS at LINKS_PAGE:
+    /// A write here is answered once it has taken effect.
+    LINKS "Link table" at LINKS_PAGE:
     /// Closes the link with this node (23:0) and VC (25:24), once the packets before it are through.
     0 link_close: Write, 26, zero;
     /// Drops the link with this node (23:0) and VC (25:24) at once, with all its packets.
@@ -173,7 +173,7 @@ macro_rules! counters {
     ($($(#[doc = $doc:literal])+ $index:literal $name:ident,)+) => {
         page! {
             /// Counts since reset, modulo 2^32.
-            COUNTERS at COUNTERS_PAGE:
+            COUNTERS "Counters" at COUNTERS_PAGE:
             $($(#[doc = $doc])+ $index $name: Read, 32, zero;)+
         }
     };

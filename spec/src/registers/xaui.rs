@@ -12,7 +12,7 @@ pub fn xaui() -> impl Iterator<Item = Register> {
 
 page! {
     /// Counts since the core's reset, modulo 2^32.
-    XAUI_COUNTERS at XAUI_COUNTERS_PAGE:
+    XAUI_COUNTERS "XAUI counters" at XAUI_COUNTERS_PAGE:
     /// Invalid code groups on lane 0 while it was in sync. Those within eight cycles count as one.
     0 xaui_lane0_errors: Read, 32, zero;
     /// The same on lane 1.

@@ -9,7 +9,8 @@ use crate::support::*;
 #[test]
 fn the_ecpix5_image_lends_its_ram_over_a_lossy_wire() {
     let scratch = scratch_with(10_001);
-    let options = "--board ecpix5 --set memory.enabled=true --loss 5% --uart console --json";
+    let options =
+        "--board ecpix5 --set memory.enabled=true --loss 5% --uart console --json --pcap wire.pcap";
     let server = serve(&scratch, options);
     let run = |line: &str| scratch.succeed(&on_wire(line));
     run("write 0xd003 sent");
@@ -53,4 +54,23 @@ fn the_ecpix5_image_lends_its_ram_over_a_lossy_wire() {
     let stats = json(&scratch.succeed("host stats --uart console mem_refused --json"));
     assert!(stats["mem_refused"].as_u64() >= Some(3), "{stats}");
     assert!(json(&server.stop())["lost"].as_u64() > Some(0));
+
+    scratch.succeed("generate --set memory.enabled=true -o core");
+    let fields = "ttpmem.address_low ttpmem.last ttpmem.operand ttpmem.second";
+    let swaps = scratch.dissect("ttpmem.kind == \"ATOMIC\" && ttpmem.detail == 2", fields);
+    assert_eq!(
+        swaps[0],
+        [
+            "0x0000fff8",
+            "7",
+            "0x0000000000000009",
+            "0x0000000000000008"
+        ]
+    );
+    let words = scratch.dissect(
+        "ttpmem.kind == \"WRITE\" && ttpmem.address_low == 0xfff8",
+        "ttpmem.data",
+    );
+    assert_eq!(words[0], ["0500000001000000"]);
+    assert!(scratch.dissect("ttpmem.short", "frame.number").is_empty());
 }
