@@ -7,6 +7,19 @@ use ttpgen_sim::harness::read_capture;
 
 use crate::support::*;
 
+// Its `main` only reads the argument.
+#[allow(dead_code)]
+#[path = "../../examples/host/src/main.rs"]
+mod example;
+
+#[test]
+fn the_example_in_rust_gets_its_packets_back() {
+    let scratch = Scratch::new();
+    let server = serve(&scratch, "--loss 5%");
+    example::run(&scratch.path("wire")).unwrap();
+    server.stop();
+}
+
 #[test]
 fn a_served_core_answers_every_command() {
     let scratch = scratch_with(200_000);
