@@ -94,6 +94,40 @@ fn an_impossible_adapter_is_explained() {
     );
 }
 
+#[test]
+fn check_sizes_a_core_and_init_writes_it() {
+    let scratch = Scratch::new();
+    let needs = "--line-rate 25G --round-trip 80us --peers 100";
+    let explained = |line: &str| {
+        let printed = scratch.succeed(line);
+        format!(
+            "$ ttpgen {line}\n{}",
+            &printed[printed.find("Goodput").unwrap()..]
+        )
+    };
+    let transcript = [
+        explained(&format!("check {needs}")),
+        explained("check --set replay_buffer=16KiB --round-trip 5us --payload 64"),
+        scratch.fail("check --set top=switch --peers 4"),
+        scratch.fail("check --set data_width=64 --preset 10g --line-rate 25G"),
+    ];
+    assert_snapshot!(transcript.join("\n"));
+
+    scratch.succeed(&format!("init {needs}"));
+    let report = scratch.succeed("check ttp.toml --round-trip 80us --peers 100 --json");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(report["sizing"]["settings"], serde_json::json!([]));
+    assert_eq!(report["sizing"]["predicted_percent"], 100.0);
+    for wrong in [
+        "--round-trip 80",
+        "--peers 0",
+        "--line-rate 400G",
+        "--payload 64",
+    ] {
+        finish(&mut scratch.command(&format!("check {wrong}")), 2);
+    }
+}
+
 const REGION: &str = "[[memory.region]]\nbase = 0\nsize = '64 KiB'\nrights = 'read'\nkey = 7\n";
 const WINDOW: &str =
     "[[memory.window]]\nbase = 0x8000_0000\nsize = '1 GiB'\nnode = 0x102\nremote = 0\nkey = 7\n";

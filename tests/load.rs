@@ -53,6 +53,9 @@ fn a_dry_run_needs_no_tool_and_shows_the_real_arguments() {
 
     install_loader(&scratch, "echo \"$*\" > called");
     load(&scratch, "--dry-run", 0);
+    let report = load(&scratch, "--dry-run --json", 0);
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    assert!(report["command"] == shown[0].trim_end() && report["loaded"] == false);
     assert!(!scratch.path("called").exists());
     load(&scratch, "--flash -- --unprotect-flash", 0);
     assert_eq!(

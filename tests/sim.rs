@@ -118,3 +118,10 @@ fn bench_gives_a_row_for_each_preset() {
     );
     assert!(rows[0]["unit"] == "cycles" && rows[0]["goal"] == 40.0 && rows[0]["holds"] == true);
 }
+
+#[test]
+fn the_core_does_what_check_predicts() {
+    let rows = json(&Scratch::new(), "bench sizing --preset 10g");
+    assert!(rows[0]["name"] == "10g/prediction-error" && rows[0]["value"].as_f64() < Some(5.0));
+    assert!(rows[1]["name"] == "10g/evictions" && rows[1]["value"] == 0.0);
+}

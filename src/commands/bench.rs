@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use ttpgen_sim::bench::{self, Suite};
 use ttpgen_spec::config::{Config, PRESETS};
@@ -12,11 +12,11 @@ use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run one suite [default: all but `area` and `fabric`]
+    /// Run one suite [default: all but `area`, `fabric` and `sizing`]
     #[arg(value_parser = PossibleValuesParser::new(Suite::ALL.iter().map(|&(name, _)| name)))]
     suite: Option<String>,
 
-    /// With `link` or `congestion`: also draw a plot, as SVG
+    /// With `link`, `congestion` or `sizing`: also draw a plot, as SVG
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
 
@@ -33,15 +33,17 @@ impl Args {
         self.config.guard(&[("plot", self.plot.as_deref())])?;
         let cores = self.cores()?;
         let chosen = (Suite::ALL.iter()).find(|(name, _)| self.suite.as_deref() == Some(name));
-        if let Some(path) = &self.plot
-            && !matches!(chosen, Some((_, Suite::Congestion)))
-        {
-            ensure!(
-                matches!(chosen, None | Some((_, Suite::Link))),
-                "only the link suite and the congestion suite have a plot\n  remedy: run `ttpgen bench link --plot FILE`"
-            );
+        if let Some(path) = &self.plot {
             let (name, config) = &cores[0];
-            bench::plot(name, config, path)?;
+            match chosen {
+                None | Some((_, Suite::Link)) => bench::plot(name, config, path)?,
+                Some((_, Suite::Sizing)) => bench::plot_goodput(name, config, path)?,
+                // It draws the runs that it measures.
+                Some((_, Suite::Congestion)) => {}
+                Some(_) => bail!(
+                    "only the link suite, the congestion suite and the sizing suite have a plot\n  remedy: run `ttpgen bench link --plot FILE`"
+                ),
+            }
         }
         let program = std::env::current_exe().context("cannot find ttpgen's own executable")?;
         let rows = match chosen {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 use ttpgen_fpga::{Board, Choices, Image, Service};
 use ttpgen_spec::node;
 
@@ -44,7 +45,7 @@ pub struct Args {
     seeds: u32,
 
     /// Only write the Verilog, the constraints and Yosys's script
-    #[arg(long, conflicts_with_all = ["seed", "seeds", "json"])]
+    #[arg(long, conflicts_with_all = ["seed", "seeds"])]
     sources_only: bool,
 
     /// Print the report as JSON
@@ -64,7 +65,11 @@ impl Args {
         super::boards::warn(&board);
         if self.sources_only {
             image.write_sources(&dir)?;
-            return output::print(format_args!("Wrote {}", dir.join("sources").display()));
+            let sources = dir.join("sources").display().to_string();
+            return match self.json {
+                true => output::json(&json!({ "sources": sources })),
+                false => output::print(format_args!("Wrote {sources}")),
+            };
         }
 
         let seeds = self.seed..=self.seed + self.seeds - 1;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde_json::json;
 use ttpgen_gen::Bundle;
 
 use crate::config_args::ConfigArgs;
@@ -17,6 +18,10 @@ pub struct Args {
     /// Overwrite files in the way that were edited, or are not from ttpgen
     #[arg(long)]
     force: bool,
+
+    /// Print the files written, removed and kept as JSON
+    #[arg(long)]
+    json: bool,
 
     #[command(flatten)]
     config: ConfigArgs,
@@ -35,13 +40,22 @@ impl Args {
                 "warning: {path} is no longer part of the core, but it has been edited, so it stays"
             ));
         }
+        let design = bundle.endpoint().unwrap_or(bundle.design());
+        if self.json {
+            return output::json(&json!({
+                "top": design.top,
+                "folder": self.output.display().to_string(),
+                "files": Vec::from_iter(bundle.paths()),
+                "removed": leftovers.removed,
+                "kept": leftovers.kept,
+            }));
+        }
         if !leftovers.removed.is_empty() {
             output::print(format_args!(
                 "Removed files of the earlier core: {}",
                 leftovers.removed.len()
             ))?;
         }
-        let design = bundle.endpoint().unwrap_or(bundle.design());
         output::print(format_args!(
             "Wrote {} in {} modules. Start with {}",
             design.top,

@@ -5,8 +5,10 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use serde_json::json;
 
 use crate::config_args::Overrides;
+use crate::needs_args::NeedsArgs;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -19,18 +21,34 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
     output: Option<PathBuf>,
 
+    /// Print the file's name as JSON, or with `-` its text
+    #[arg(long)]
+    json: bool,
+
     #[command(flatten)]
     overrides: Overrides,
+
+    #[command(flatten)]
+    needs: NeedsArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let text = self.overrides.over(None).starter_file()?;
+        let sources = self.overrides.over(None);
+        let sizing = self.needs.size(&sources)?;
+        let text = (sizing.as_ref().map_or(&sources, |it| &it.sources)).starter_file()?;
+        (sizing.into_iter().flat_map(|it| it.shortfalls)).for_each(output::warn);
         let path = self.output.unwrap_or(self.file);
         if path == Path::new("-") {
-            return output::print(text.trim_end());
+            return match self.json {
+                true => output::json(&json!({ "text": text })),
+                false => output::print(text.trim_end()),
+            };
         }
         write_new(&path, &text)?;
+        if self.json {
+            return output::json(&json!({ "file": path.display().to_string() }));
+        }
         output::print(format_args!(
             "Wrote {0}. Edit it, then run: ttpgen generate {0} -o DIR",
             path.display()

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde_json::json;
 use ttpgen_fpga::{Board, Load, Memory};
 
 use crate::output;
@@ -29,6 +30,10 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
 
+    /// Print the outcome as JSON
+    #[arg(long)]
+    json: bool,
+
     /// More arguments for openFPGALoader
     #[arg(last = true, value_name = "ARGUMENT")]
     extra: Vec<OsString>,
@@ -51,11 +56,19 @@ impl Args {
             self.cable.as_deref(),
             &self.extra,
         )?;
-        if self.dry_run {
-            return output::print(load);
+        if !self.dry_run {
+            output::note(format_args!("Running {load}"));
+            load.run()?;
         }
-        output::note(format_args!("Running {load}"));
-        load.run()?;
-        output::print(format_args!("Loaded into {}'s {place}.", board.name))
+        match self.dry_run {
+            _ if self.json => output::json(&json!({
+                "board": board.name,
+                "command": load.to_string(),
+                "flash": self.flash,
+                "loaded": !self.dry_run,
+            })),
+            true => output::print(load),
+            false => output::print(format_args!("Loaded into {}'s {place}.", board.name)),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod bench;
 mod boards;
 mod build;
 mod check;
+mod completions;
 mod doctor;
 mod fabric;
 mod generate;
@@ -22,7 +23,7 @@ pub enum Command {
     Generate(generate::Args),
     /// Write a commented configuration file to start from
     Init(init::Args),
-    /// Check a configuration, and explain the goodput, reach and RAM that it gives
+    /// Check or size a configuration, and explain the goodput, reach and RAM that it gives
     Check(check::Args),
     /// Check a topology of switches, and write its wiring, its routing tables and a drawing
     Fabric(fabric::Args),
@@ -44,6 +45,8 @@ pub enum Command {
     Bench(bench::Args),
     /// List the external tools found, and what each is needed for
     Doctor(doctor::Args),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -61,6 +64,7 @@ impl Command {
             Self::Host(command) => command.run(),
             Self::Bench(args) => args.run(),
             Self::Doctor(args) => args.run(),
+            Self::Completions(args) => args.run(),
         }
     }
 }

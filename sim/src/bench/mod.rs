@@ -13,6 +13,7 @@ mod memory;
 mod pair;
 mod row;
 mod scale;
+mod sizing;
 mod traffic;
 
 use std::path::Path;
@@ -24,6 +25,8 @@ use ttpgen_spec::config::Config;
 pub use congestion::congestion;
 pub use link::plot;
 pub use row::{Goal, Row, table};
+#[doc(hidden)]
+pub use sizing::plot_goodput;
 
 /// A group of measurements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +59,8 @@ pub enum Suite {
     /// Striping, failover, incast, the compact header and large fabrics, on cores and switches of
     /// its own choice. It runs only when named.
     Fabric,
+    /// What `ttpgen check` predicts, and the cores that it sizes. It runs only when named.
+    Sizing,
 }
 
 impl Suite {
@@ -75,6 +80,7 @@ impl Suite {
         ("congestion", Self::Congestion),
         ("area", Self::Area),
         ("fabric", Self::Fabric),
+        ("sizing", Self::Sizing),
     ];
 
     /// Measures each named core; what `program`, the `ttpgen` executable, costs is measured on the first.
@@ -110,15 +116,16 @@ impl Suite {
             Self::Congestion => congestion(cores, None),
             Self::Area => area::rows(cores),
             Self::Fabric => fabric::rows(program),
+            Self::Sizing => sizing::rows(cores),
         }
     }
 
-    /// Runs every suite but `area` and `fabric`, and `memory` and `congestion` only if a core suits them. Nothing is measured twice.
+    /// Runs every suite but `area`, `fabric` and `sizing`, and `memory` and `congestion` only if a core suits them. Nothing is measured twice.
     pub fn run_all(cores: &[(String, Config)], program: &Path) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         for &(name, suite) in Self::ALL {
             let measured = match suite {
-                Self::Area | Self::Fabric => continue,
+                Self::Area | Self::Fabric | Self::Sizing => continue,
                 Self::Memory if memory::subjects(cores).is_err() => continue,
                 Self::Congestion if congestion::subject(cores).is_none() => continue,
                 Self::Scale => scale::rows(cores, program),

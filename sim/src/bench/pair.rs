@@ -120,11 +120,23 @@ impl<'a> Pair<'a> {
     /// The goodput of flows of this size, as a percentage of the wire's limit, in the slower
     /// direction. The clock starts once `skipped` packets have arrived there.
     pub fn share(&mut self, flows: &mut [Flow], size: usize, skipped: u64) -> Result<f64> {
+        self.share_of_first(flows, size, skipped, u64::MAX)
+    }
+
+    /// The same, and it stops after `most` more.
+    pub fn share_of_first(
+        &mut self,
+        flows: &mut [Flow],
+        size: usize,
+        skipped: u64,
+        most: u64,
+    ) -> Result<f64> {
         let mut arrivals = [Vec::new(), Vec::new()];
         self.run(flows, |flow, cycle| arrivals[flow.from].push(cycle))?;
         let ideal = ideal_cycles(self.config, size);
         let percent = |cycles: &Vec<u64>| {
             let (first, timed) = cycles.get(skipped as usize..)?.split_first()?;
+            let timed = &timed[..timed.len().min(most as usize)];
             Some(100.0 * ideal * timed.len() as f64 / (timed.last()? - first) as f64)
         };
         let slower = arrivals.iter().filter_map(percent).min_by(f64::total_cmp);

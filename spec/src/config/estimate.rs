@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Carrier, Config, Unit};
 use crate::adapter::{rx_queue_bytes, tx_queue_bytes};
-use crate::header::{FRAMING_BYTES, MIN_FRAME_BYTES};
+use crate::header::FRAMING_BYTES;
 use crate::link::framed::TAG_BYTES;
 use crate::network::vlan;
 
@@ -33,6 +33,8 @@ pub struct Estimate {
     pub round_trip_us: f64,
     /// The fibre that takes as long, there and back.
     pub fibre_m: f64,
+    /// The consecutive nodes that are sure to have a link on every VC at once.
+    pub peers: usize,
     /// The replay buffer and every receive buffer.
     pub buffer_bytes: usize,
     /// The MAC adapter's two queues, if there is an adapter.
@@ -50,11 +52,8 @@ impl Config {
 
     /// Works out what this configuration can give at best.
     pub fn estimate(&self) -> Estimate {
-        let goodput_gbps = |payload: usize| {
-            let on_wire = self.bytes_on_wire((self.header_bytes() + payload).max(MIN_FRAME_BYTES));
-            self.line_rate_bps as f64 / 1e9 * payload as f64 / on_wire as f64
-        };
-        let in_flight = self.replay_cells() - (self.vcs - 1) * self.reserved_cells();
+        let goodput_gbps = |payload| self.wire_limit_bps(payload) / self.ports as f64 / 1e9;
+        let in_flight = self.payloads_in_flight();
         let bits_in_flight = 8 * in_flight * self.max_payload;
         let total_gbps = self.ports as f64 * goodput_gbps(self.max_payload);
         let round_trip_us = bits_in_flight as f64 / total_gbps / 1e3;
@@ -66,6 +65,7 @@ impl Config {
             payloads_in_flight: in_flight,
             round_trip_us,
             fibre_m: round_trip_us * METRES_PER_ROUND_TRIP_US,
+            peers: self.peers_at_once(),
             buffer_bytes: self.replay_buffer + self.vcs * self.receive_bytes(),
             adapter_bytes: self
                 .mac_adapter
@@ -89,6 +89,11 @@ impl fmt::Display for Estimate {
             self.payloads_in_flight,
             self.round_trip_us,
             self.fibre_m / 1e3
+        )?;
+        writeln!(
+            f,
+            "Peers    {} at once on every VC; more take turns",
+            self.peers
         )?;
         write!(
             f,

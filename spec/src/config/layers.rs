@@ -90,6 +90,11 @@ impl Sources {
         Ok((config, preset))
     }
 
+    /// The keys that the file and the settings give, `preset` included.
+    pub(super) fn stated_keys(&self) -> Result<Vec<String>, ConfigError> {
+        Ok(self.entries()?.into_iter().map(|entry| entry.key).collect())
+    }
+
     fn entries(&self) -> Result<Vec<Entry>, ConfigError> {
         let mut entries = match &self.file {
             Some(path) => file::read(path)?,

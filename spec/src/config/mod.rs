@@ -29,10 +29,12 @@ mod link_rules;
 mod memory_estimate;
 mod memory_rules;
 mod network_rules;
+mod prediction;
 mod presets;
 mod render;
 mod shares;
 mod sheet;
+mod sizing;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -53,6 +55,7 @@ pub use presets::{PRESETS, Preset};
 pub use render::reference_table;
 #[doc(hidden)]
 pub use sheet::{Base, Cell, Sheet};
+pub use sizing::{Needs, Sizing};
 pub use units::Unit;
 
 /// The version of the file format, which a file may state as `format = 1`.

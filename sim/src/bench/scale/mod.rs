@@ -11,6 +11,8 @@ use std::path::Path;
 use anyhow::Result;
 use ttpgen_spec::config::Config;
 
+pub(super) use table::mirrored;
+
 use super::row::Row;
 use super::{choose, cost, on_plain_ethernet, side_by_side, transport_of};
 use crate::progress;

@@ -21,7 +21,7 @@ const CROWD_TURNS: u64 = 2;
 
 /// A pair in which each core is every peer of the other. The first timeout is the shortest, since
 /// a lost OPEN would otherwise cost as many cycles as a whole measurement.
-pub(super) fn mirrored(config: &Config, delay: Duration) -> Result<Pair<'_>> {
+pub(in crate::bench) fn mirrored(config: &Config, delay: Duration) -> Result<Pair<'_>> {
     let mut pair = Pair::new(config, delay)?;
     pair.network.wire.set_mirror();
     pair.set("first_timeout", config.min_timeout.as_micros() as u32)?;

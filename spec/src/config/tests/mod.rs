@@ -9,6 +9,7 @@ mod fabric;
 mod link;
 mod memory;
 mod network;
+mod sizing;
 
 fn with_file<T>(bytes: impl AsRef<[u8]>, then: impl FnOnce(Sources) -> T) -> T {
     let file = tempfile::NamedTempFile::new().unwrap();
