@@ -10,19 +10,22 @@
 # make soak        run random cores under every kind of fault, for a billion cycles between them
 # make flood       pour ten million frames of junk into a core beside a healthy link
 # make fuzz        fuzz each parser for FUZZ_SECONDS
-# make lint        rustfmt, clippy and ruff
-# make package     check that the command compiles from the crates' packages
+# make lint        rustfmt, clippy, ruff and mypy
+# make package     install the command from a git URL and from the crates' packages, and use it elsewhere
 # make bench       measure the simulated core and the host against their goals
 # make synth       route the 10g-ecp5 preset and the MAC with its PCS, and hold them to their goals
 # make synth-link  the same for 10g-ecp5 with LLR and CBFC
 # make synth-memory  and with remote memory, which takes 20 to 45 minutes a seed
 # make synth-switch  and a switch of four 10G ports, which takes about 15
+# make yardstick   route the 10g preset and LiteEth's UDP core in the same way
 # make tools       only install what is missing
 # make clean       remove what was built, but keep the tools
 
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= target
 export TTPGEN_TOOLS ?= $(CURDIR)/.tools
+# Where Debian's programs go for a user who cannot install them.
+export PATH := $(PATH):$(TTPGEN_TOOLS)/bin
 
 TTPGEN := $(CARGO_TARGET_DIR)/release/ttpgen
 # The file that `make` sends: any will do, and this one is sure to be there.
@@ -31,11 +34,13 @@ SEEDS ?= 3
 BOARD ?= ecpix5
 NODE ?= 1
 FUZZ_SECONDS ?= 120
-RUFF := $(TTPGEN_TOOLS)/venv/bin/ruff
+VENV := $(TTPGEN_TOOLS)/venv/bin
+PYTHON_SOURCES := examples/litex verify/yardstick
+PYTHON_TESTS := sim/tests examples/cocotb
 CARGO_FUZZ := $(TTPGEN_TOOLS)/cargo/bin/cargo-fuzz
 TEST := $(CARGO) test --locked --workspace
 
-.PHONY: demo bitstream bitstreams load test test-slow test-tools formal model mutate soak flood fuzz lint package bench synth synth-link synth-memory synth-switch tools ttpgen compiler loader iproute tcl clean
+.PHONY: demo bitstream bitstreams load test test-slow test-tools formal model mutate soak flood fuzz lint package bench synth synth-link synth-memory synth-switch yardstick tools ttpgen compiler loader iproute clean
 .NOTPARALLEL:
 
 demo: tools
@@ -87,19 +92,21 @@ fuzz: ttpgen
 	done
 
 # The tests use the debug build, so it also serves to look for the tools.
-test-tools: compiler iproute tcl
+test-tools: compiler
 	$(TEST) --no-run
 	scripts/install-tools "$(CARGO_TARGET_DIR)/debug/ttpgen"
+	scripts/install-test-tools
 
 lint: compiler
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets --all-features -- -D warnings
-	@test -x "$(RUFF)" || scripts/install-from-pypi ruff==0.17.8
-	"$(RUFF)" format --no-cache --check sim/tests
-	"$(RUFF)" check --no-cache sim/tests
+	@test -x "$(VENV)/ruff" -a -x "$(VENV)/mypy" || scripts/install-from-pypi ruff==0.17.8 mypy==2.5.0
+	"$(VENV)/ruff" format --no-cache --check $(PYTHON_SOURCES) $(PYTHON_TESTS)
+	"$(VENV)/ruff" check --no-cache $(PYTHON_SOURCES) $(PYTHON_TESTS)
+	"$(VENV)/mypy" --cache-dir /dev/null --disallow-untyped-defs --ignore-missing-imports $(PYTHON_SOURCES)
 
-package: compiler
-	CARGO="$(CARGO)" scripts/check-packages
+package: tools
+	CARGO="$(CARGO)" scripts/check-install
 
 bench: tools iproute
 	$(TTPGEN) bench
@@ -117,6 +124,9 @@ synth-memory: tools
 synth-switch: tools
 	$(TTPGEN) synth --preset 10g-ecp5 --set top=switch --seeds $(SEEDS) --require-timing -o build/synth-switch
 
+yardstick: test-tools
+	$(CARGO) run --locked --package ttpgen-yardstick -- "$(VENV)/python" $(SEEDS) build/yardstick
+
 tools: ttpgen
 	scripts/install-tools "$(TTPGEN)"
 
@@ -131,9 +141,6 @@ loader:
 
 iproute:
 	@PATH="$$PATH:/usr/sbin:/sbin" command -v ip >/dev/null || scripts/install-packages iproute2
-
-tcl:
-	@command -v tclsh >/dev/null || scripts/install-packages tcl
 
 clean:
 	$(CARGO) clean
