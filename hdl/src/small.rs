@@ -48,6 +48,11 @@ pub fn unhurried_fifo() -> Box<dyn Block> {
     boxed(|| eight_items().unhurried())
 }
 
+/// The same, which fetches an item before it is committed.
+pub fn eager_fifo() -> Box<dyn Block> {
+    boxed(|| eight_items().eager())
+}
+
 /// The same, with a way past its RAM.
 pub fn shortcut_fifo() -> Box<dyn Block> {
     boxed(|| eight_items().with_shortcut())

@@ -1,7 +1,7 @@
 //! What a service has of the memory engine.
 
 use crate::memory::axi::Axi;
-use crate::memory::{CommandsIn, CompletionsOut};
+use crate::memory::{CommandWord, CommandsIn, CompletionWord, CompletionsOut};
 use crate::prelude::*;
 use crate::stream::PacketsOut;
 
@@ -17,7 +17,7 @@ pub struct EnginePorts<const W: usize, const K: usize> {
 /// Commands, as a service sees them.
 #[derive(LogicInterface, Default)]
 pub struct CommandsOut {
-    pub tdata: Signal<Out, Bits<320>>,
+    pub tdata: Signal<Out, CommandWord>,
     pub tvalid: Signal<Out, Bit>,
     pub tready: Signal<In, Bit>,
 }
@@ -25,7 +25,7 @@ pub struct CommandsOut {
 /// Completions, as a service sees them.
 #[derive(LogicInterface, Default)]
 pub struct CompletionsIn {
-    pub tdata: Signal<In, Bits<192>>,
+    pub tdata: Signal<In, CompletionWord>,
     pub tvalid: Signal<In, Bit>,
     pub tready: Signal<Out, Bit>,
 }

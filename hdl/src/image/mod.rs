@@ -1,4 +1,4 @@
-//! What a board's image holds around the core. `docs/image.md` describes it from outside.
+//! What a board's image holds around the core. `docs/reference/image.md` describes it from outside.
 
 mod block_memory;
 mod console;

@@ -1,6 +1,11 @@
 //! The fields of records, commands and completions, and the wires that name them.
 
+use ttpgen_spec::memory::command::{COMMAND_BYTES, COMPLETION_BYTES};
+
 use crate::prelude::*;
+
+pub type CommandWord = Bits<{ 8 * COMMAND_BYTES }>;
+pub type CompletionWord = Bits<{ 8 * COMPLETION_BYTES }>;
 
 /// Declares a record of the fields in a word of `$width` bits, and the blocks named of those that
 /// convert it.
@@ -86,7 +91,7 @@ ttpgen_spec::with_call_fields!(call);
 /// Commands from user logic.
 #[derive(LogicInterface, Default)]
 pub struct CommandsIn {
-    pub tdata: Signal<In, Bits<320>>,
+    pub tdata: Signal<In, CommandWord>,
     pub tvalid: Signal<In, Bit>,
     pub tready: Signal<Out, Bit>,
 }
@@ -94,7 +99,7 @@ pub struct CommandsIn {
 /// Completions to user logic.
 #[derive(LogicInterface, Default)]
 pub struct CompletionsOut {
-    pub tdata: Signal<Out, Bits<192>>,
+    pub tdata: Signal<Out, CompletionWord>,
     pub tvalid: Signal<Out, Bit>,
     pub tready: Signal<In, Bit>,
 }

@@ -1,4 +1,4 @@
-//! Remote memory. `docs/memory.md` describes it from outside, and `docs/architecture.md` has the map.
+//! Remote memory. `docs/reference/memory.md` describes it from outside, and `docs/reference/hardware.md` has the map.
 
 pub mod alu;
 pub mod axi;
@@ -15,4 +15,4 @@ pub mod types;
 mod wire;
 
 pub use engine::MemoryEngine;
-pub use format::{CommandsIn, CompletionsOut};
+pub use format::{CommandWord, CommandsIn, CompletionWord, CompletionsOut};

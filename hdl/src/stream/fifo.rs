@@ -1,4 +1,5 @@
 use super::{Address, Skid, Source};
+use crate::build::optional;
 use crate::prelude::*;
 
 /// A first-in first-out queue in block RAM, whose writer can take items back.
@@ -29,6 +30,8 @@ pub struct Fifo<T: Synth> {
     head: Reg<Address>,
     /// The RAM's output holds an item.
     fetched: Reg<Bit>,
+    /// That item has not been committed.
+    early: Vec<Reg<Bit>>,
     level: Reg<Address>,
     below_limit: Reg<Bit>,
     below_half: Reg<Bit>,
@@ -61,6 +64,14 @@ impl<T: Clip> Fifo<T> {
     pub fn unhurried(self) -> Self {
         Self {
             is_unhurried: Const::new(true),
+            ..self
+        }
+    }
+
+    /// Fetches the next item before it is committed, so that it shows a cycle after `commit`.
+    pub fn eager(self) -> Self {
+        Self {
+            early: optional(true, Reg::default),
             ..self
         }
     }
@@ -104,6 +115,11 @@ impl<T: Synth> Logic for Fifo<T> {
         } else {
             self.unread.next = self.head.q.val() != self.committed.q.val();
         }
+        for only in 0..self.early.len() {
+            if self.early[only].q.val() && (!self.commit.val() || self.restart.val()) {
+                self.unread.next = false;
+            }
+        }
         self.items.read.next = false;
         self.items.read_address.next = self.head.q.val();
         if !self.fetched.q.val() || self.exit.sink.ready.val() {
@@ -116,6 +132,30 @@ impl<T: Synth> Logic for Fifo<T> {
         }
         self.exit.sink.data.next = self.items.read_data.val();
         self.exit.sink.valid.next = self.fetched.q.val();
+        for only in 0..self.early.len() {
+            dff_setup!(self, clock, early[only]);
+            if self.early[only].q.val() && self.push.val() && self.restart.val() {
+                self.exit.sink.valid.next = false;
+                self.fetched.d.next = false;
+                self.early[only].d.next = false;
+                self.head.d.next = self.committed.q.val();
+            } else if self.early[only].q.val() {
+                self.early[only].d.next = !self.commit.val();
+                if !self.commit.val() {
+                    self.exit.sink.valid.next = false;
+                    self.fetched.d.next = true;
+                    self.items.read.next = false;
+                }
+            } else if !self.fetched.q.val()
+                && self.head.q.val() != self.tail.q.val()
+                && !self.unread.val()
+                && !self.restart.val()
+            {
+                self.fetched.d.next = true;
+                self.early[only].d.next = true;
+                self.head.d.next = self.head.q.val() + 1;
+            }
+        }
         if self.has_shortcut.val() && !self.fetched.q.val() {
             self.exit.sink.data.next = self.item.val();
             if self.push.val()

@@ -1,4 +1,4 @@
-//! The TTPoE transport. `docs/architecture.md` has the map.
+//! The TTPoE transport. `docs/reference/hardware.md` has the map.
 
 mod congestion;
 mod control;

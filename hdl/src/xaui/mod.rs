@@ -1,4 +1,4 @@
-//! 10G over four lanes of 8b/10b, after IEEE 802.3 clause 48. `docs/xaui.md` describes it from outside.
+//! 10G over four lanes of 8b/10b, after IEEE 802.3 clause 48. `docs/reference/xaui.md` describes it from outside.
 
 mod code;
 mod image;

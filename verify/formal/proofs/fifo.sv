@@ -46,8 +46,15 @@ module harness (input wire clk);
     wire [3:0] stored = \dut.tail_q - \dut.head_q , readable = \dut.committed_q - \dut.head_q ;
     wire [3:0] in_exit = dut_source_valid + \dut.u_exit.spare_full_q , past_ram = in_exit + \dut.fetched_q ;
     wire [2:0] address = \dut.head_q + ahead - past_ram;
+`ifdef EAGER
+    (* hierconn *) wire \dut.early0_q ;
+    wire early = \dut.early0_q ;
+`else
+    wire early = 0;
+`endif
     always @* if (!rst) begin
-        assert (readable <= stored && stored <= 8 && held == past_ram + stored && committed == past_ram + readable);
+        if (early) assert (\dut.fetched_q && readable == 15);
+        assert ((early || readable <= stored) && stored <= 8 && held == past_ram + stored && committed == 4'(past_ram + readable));
         if (\dut.u_exit.spare_full_q ) assert (dut_source_valid);
         if (following) assert (ahead < held && followed == (
             ahead >= past_ram ? words[2*address +: 2] :

@@ -76,6 +76,13 @@ proofs! {
         method: Induction(4),
         planted: &[("dut_fifo", "head_q != committed_q", "head_q != tail_q")],
     }
+    eager_fifo {
+        harness: "fifo",
+        defines: &["EAGER"],
+        blocks: &[("dut", small::eager_fifo)],
+        method: Induction(4),
+        planted: &[("dut_fifo", "early0_q && push && restart", "1'b0")],
+    }
     shortcut_fifo {
         harness: "fifo",
         defines: &["SHORTCUT"],
@@ -110,7 +117,7 @@ proofs! {
         blocks: &[("dut", small::table)],
         cut: &["dut_compare", "dut_decide"],
         planted: &[
-            ("dut_table", "forwarded_q <= requests_found &&", "forwarded_q <= 1'b0 &&"),
+            ("dut_table", "forwarded_d = requests_found &&", "forwarded_d = 1'b0 &&"),
             ("dut_table", "clash = requests_found &&", "clash = 1'b0 &&"),
         ],
     }

@@ -1,4 +1,4 @@
-//! `ttp_switch`. `docs/switch.md` describes it.
+//! `ttp_switch`. `docs/reference/fabric.md` describes it.
 
 mod arbiter;
 mod banks;

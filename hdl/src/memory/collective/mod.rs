@@ -1,4 +1,4 @@
-//! Barrier and all-reduce, as `docs/collectives.md` describes them.
+//! Barrier and all-reduce, as `docs/reference/collectives.md` describes them.
 
 mod carver;
 mod listener;
@@ -17,7 +17,7 @@ use ttpgen_spec::memory::collective::{CALL_MARK, CAUSE_SHIFT, call};
 use types::*;
 use umpire::Umpire;
 
-use super::format::{Command, CommandReader, CommandWriter, CommandsIn, Completion};
+use super::format::{Command, CommandReader, CommandWord, CommandWriter, CommandsIn, Completion};
 use crate::prelude::*;
 use crate::stream::{Gauge, Sink, Source, Stage};
 
@@ -50,7 +50,7 @@ pub struct Sequencer {
     pub commands: CommandsIn,
     pub completions: Source<Completion>,
     /// The commands for the engine, and its completions and arrivals.
-    pub orders: Source<Bits<320>>,
+    pub orders: Source<CommandWord>,
     pub results: Sink<Completion>,
     /// As `Metronome` gives it.
     pub quarter: Signal<In, Bit>,

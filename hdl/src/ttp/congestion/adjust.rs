@@ -9,7 +9,7 @@ const STEP: u64 = 1 << (FRACTION_BITS - 1);
 /// The rounds for which congestion stops a window from doubling.
 const WARY_ROUNDS: u64 = 15;
 
-/// The second half of a visit: the rules of `docs/congestion.md`. Combinational.
+/// The second half of a visit: the rules of `docs/reference/congestion.md`. Combinational.
 #[derive(Module, Default)]
 pub struct Adjust {
     pub first_window: Signal<In, Count>,

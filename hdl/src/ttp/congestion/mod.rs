@@ -1,4 +1,4 @@
-//! Congestion control: a window for each link. `docs/congestion.md` has the rules.
+//! Congestion control: a window for each link. `docs/reference/congestion.md` has the rules.
 
 mod adjust;
 mod entry;
@@ -50,11 +50,6 @@ pub struct Governor {
     adjusted: Reg<Feedback>,
     signs: Reg<Signs>,
     written: Reg<Feedback>,
-    /// The last read of each column met a write.
-    course_forwarded: Reg<Bit>,
-    allowance_forwarded: Reg<Bit>,
-    /// The visit being judged starts from a blank.
-    blank: Signal<Local, Bit>,
 }
 
 impl Governor {
@@ -85,7 +80,6 @@ impl Logic for Governor {
     fn update(&mut self) {
         clock!(self, clock, page, stopwatch, courses, allowances);
         dff_setup!(self, clock, judged, flight, adjusted, signs, written);
-        dff_setup!(self, clock, course_forwarded, allowance_forwarded);
         self.page.bus.next = self.bus.val();
         self.read_data.next = self.page.read_data.val();
         self.stopwatch.now.next = self.now.val();
@@ -96,13 +90,13 @@ impl Logic for Governor {
         self.flight.d.next = self.feedback.val().cursor + self.feedback.val().gain;
         self.stopwatch.echo.next = self.feedback.val().echo;
         self.courses.access.next.read_slot = self.feedback.val().slot;
-        self.course_forwarded.d.next =
-            self.adjusted.q.val().valid && self.adjusted.q.val().slot == self.feedback.val().slot;
+        self.courses.access.next.stored = !self.feedback.val().fresh && !self.feedback.val().begins;
+        self.courses.access.next.forwarded = !self.feedback.val().fresh
+            && !self.feedback.val().begins
+            && self.adjusted.q.val().valid
+            && self.adjusted.q.val().slot == self.feedback.val().slot;
 
         comment!("Judge.");
-        self.blank.next = self.judged.q.val().fresh || self.judged.q.val().begins;
-        self.courses.access.next.stored = !self.blank.val();
-        self.courses.access.next.forwarded = !self.blank.val() && self.course_forwarded.q.val();
         self.judge.tuning.next = self.page.tuning.val();
         self.judge.feedback.next = self.judged.q.val();
         self.judge.flight.next = self.flight.q.val();
@@ -129,10 +123,9 @@ impl Logic for Governor {
 
         comment!("The table's own read.");
         self.allowances.access.next.read_slot = self.read_slot.val();
-        self.allowance_forwarded.d.next =
+        self.allowances.access.next.forwarded =
             self.adjusted.q.val().valid && self.adjusted.q.val().slot == self.read_slot.val();
         self.allowances.access.next.stored = true;
-        self.allowances.access.next.forwarded = self.allowance_forwarded.q.val();
         self.window.next = self.page.tuning.val().fixed_window;
         if self.page.tuning.val().adaptive {
             self.window.next = self.allowances.fetched.val().window;

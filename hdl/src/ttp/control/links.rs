@@ -36,6 +36,8 @@ pub struct LinksPage {
     pub limit_refused: Signal<Out, Bit>,
     refused: Reg<Bit>,
     cause: Reg<Cause>,
+    /// A copy of the bus's data that can lie close to the table.
+    written: Reg<Bits<26>>,
     offering: Reg<Bit>,
     entry: Reg<EntryView>,
     fetched: Reg<Value>,
@@ -56,6 +58,7 @@ impl LinksPage {
     pub fn new(sizes: &Sizes) -> Self {
         let address = |register: Register| constant(register.address.into());
         Self {
+            written: Reg::no_reset(),
             close_address: address(registers::LINK_CLOSE),
             abort_address: address(registers::LINK_ABORT),
             select_address: address(registers::LINK_SELECT),
@@ -76,15 +79,18 @@ impl Logic for LinksPage {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, cause, offering, entry, fetched, refused);
+        clock!(self, clock, written);
         self.limit_refused.next = self.refused.q.val();
         self.busy.next = self.cause.q.val() != Cause::Nothing;
         self.commands.valid.next = self.offering.q.val();
 
         self.commands.data.next.cause = self.cause.q.val();
 
-        self.commands.data.next.node = self.bus.val().data.get_bits::<24>(0);
-        self.commands.data.next.vc = self.bus.val().data.get_bits::<2>(24);
-        self.commands.data.next.slot = self.bus.val().data.get_bits::<10>(0) & self.last_slot.val();
+        self.written.d.next = self.bus.val().data.get_bits::<26>(0);
+        self.commands.data.next.node = self.written.q.val().get_bits::<24>(0);
+        self.commands.data.next.vc = self.written.q.val().get_bits::<2>(24);
+        self.commands.data.next.slot =
+            self.written.q.val().get_bits::<10>(0) & self.last_slot.val();
         if self.commands.ready.val() {
             self.offering.d.next = false;
         }

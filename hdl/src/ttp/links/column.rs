@@ -1,15 +1,19 @@
+use crate::build::optional;
 use crate::prelude::*;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::Slot;
+
+/// So few entries are read without a clock, from LUTs.
+const FEW_LINKS: usize = 32;
 
 /// What all columns of the link table do in one cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Access {
     /// The entry to show on `fetched` in the next cycle.
     pub read_slot: Slot,
-    /// The entry due on `fetched` is the one that was read from the RAM.
+    /// It is to come from the RAM.
     pub stored: Bit,
-    /// It is the one written in the last cycle. With neither, it is blank.
+    /// It is the one that is being written. With neither, it is blank.
     pub forwarded: Bit,
     pub write: Bit,
     pub write_slot: Slot,
@@ -17,7 +21,8 @@ pub struct Access {
 
 /// One column of the link table: its RAM, and its share of the read-modify-write pipeline.
 ///
-/// An entry shows on `fetched`, `held` and `written` in three cycles running. It needs no reset.
+/// An entry shows on `fetched`, `held` and `written` in three cycles running. In a small table,
+/// `fetched` comes straight from a register. It needs no reset.
 #[derive(Module, Default)]
 pub struct Column<T: Synth> {
     pub clock: Signal<In, Domain>,
@@ -27,7 +32,13 @@ pub struct Column<T: Synth> {
     /// What to write in place of `held`.
     pub updated: Signal<In, T>,
     pub written: Signal<Out, T>,
-    entries: Ram<T>,
+    few: Vec<AsyncRam<T>>,
+    /// They are written a cycle late, from `after_update`.
+    late: Vec<Reg<Access>>,
+    chosen: Vec<Reg<T>>,
+    many: Vec<Ram<T>>,
+    stored: Vec<Reg<Bit>>,
+    forwarded: Vec<Reg<Bit>>,
     before_update: Reg<T>,
     after_update: Reg<T>,
     blank: Const<T>,
@@ -35,8 +46,16 @@ pub struct Column<T: Synth> {
 
 impl<T: Clip> Column<T> {
     pub fn new(sizes: &Sizes) -> Self {
+        let is_small = sizes.links <= FEW_LINKS;
+        let unused = [("read_slot", 0), ("stored", 0), ("forwarded", 0)];
+        let late_widths = Widths::from([("write_slot", sizes.slot_bits())]).with(unused);
         Self {
-            entries: sizes.ram(sizes.links),
+            few: optional(is_small, || AsyncRam::new(sizes.links).fit(&sizes.widths())),
+            late: optional(is_small, || Reg::no_reset().fit(&late_widths)),
+            chosen: optional(is_small, || sizes.stage()),
+            many: optional(!is_small, || sizes.ram(sizes.links)),
+            stored: optional(!is_small, Reg::no_reset),
+            forwarded: optional(!is_small, Reg::no_reset),
             before_update: sizes.stage(),
             after_update: sizes.stage(),
             ..Self::default()
@@ -47,22 +66,46 @@ impl<T: Clip> Column<T> {
 impl<T: Synth> Logic for Column<T> {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, entries, before_update, after_update);
-        self.entries.read.next = true;
-        self.entries.read_address.next = bit_cast::<20, 10>(self.access.val().read_slot);
-        if self.access.val().forwarded {
-            self.fetched.next = self.after_update.q.val();
-        } else if self.access.val().stored {
-            self.fetched.next = self.entries.read_data.val();
-        } else {
+        clock!(self, clock, before_update, after_update);
+        for only in 0..self.few.len() {
+            clock!(self, clock, few[only], late[only], chosen[only]);
+            self.late[only].d.next = self.access.val();
+            self.few[only].read_address.next = bit_cast::<20, 10>(self.access.val().read_slot);
+            self.few[only].write.next = self.late[only].q.val().write;
+            self.few[only].write_address.next =
+                bit_cast::<20, 10>(self.late[only].q.val().write_slot);
+            self.few[only].write_data.next = self.after_update.q.val();
+            self.chosen[only].d.next = self.blank.val();
+            if self.access.val().forwarded {
+                self.chosen[only].d.next = self.updated.val();
+            } else if self.access.val().stored {
+                self.chosen[only].d.next = self.few[only].read_data.val();
+                if self.late[only].q.val().write
+                    && self.late[only].q.val().write_slot == self.access.val().read_slot
+                {
+                    self.chosen[only].d.next = self.after_update.q.val();
+                }
+            }
+            self.fetched.next = self.chosen[only].q.val();
+        }
+        for only in 0..self.many.len() {
+            clock!(self, clock, many[only], stored[only], forwarded[only]);
+            self.many[only].read.next = true;
+            self.many[only].read_address.next = bit_cast::<20, 10>(self.access.val().read_slot);
+            self.many[only].write.next = self.access.val().write;
+            self.many[only].write_address.next = bit_cast::<20, 10>(self.access.val().write_slot);
+            self.many[only].write_data.next = self.updated.val();
+            self.stored[only].d.next = self.access.val().stored;
+            self.forwarded[only].d.next = self.access.val().forwarded;
             self.fetched.next = self.blank.val();
+            if self.forwarded[only].q.val() {
+                self.fetched.next = self.after_update.q.val();
+            } else if self.stored[only].q.val() {
+                self.fetched.next = self.many[only].read_data.val();
+            }
         }
         self.before_update.d.next = self.fetched.val();
         self.held.next = self.before_update.q.val();
-
-        self.entries.write.next = self.access.val().write;
-        self.entries.write_address.next = bit_cast::<20, 10>(self.access.val().write_slot);
-        self.entries.write_data.next = self.updated.val();
         self.after_update.d.next = self.updated.val();
         self.written.next = self.after_update.q.val();
     }

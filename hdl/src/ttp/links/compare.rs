@@ -1,5 +1,6 @@
 use super::entry::*;
 use crate::prelude::*;
+use crate::ttp::magnitude::Magnitude;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
@@ -33,6 +34,7 @@ pub struct Compare {
     pub outbound: Signal<In, Outbound>,
     pub timer: Signal<In, Timer>,
     pub facts: Signal<Out, Facts>,
+    round_trip: Magnitude,
     state: Signal<Local, State>,
     /// IDs are compared by their difference, which survives the wrap.
     behind: Signal<Local, Id>,
@@ -55,6 +57,7 @@ pub struct Compare {
 impl Compare {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
+            round_trip: Magnitude::plus(2),
             adaptive: Const::new(sizes.adaptive),
             ticketed: Const::new(sizes.tickets > 0),
             ..Self::default()
@@ -89,7 +92,7 @@ impl Logic for Compare {
 
         comment!("The peer's IDs.");
         self.behind.next = self.inbound.val().last_id - self.frame.val().id;
-        self.facts.next.id_same = !self.behind.val().any();
+        self.facts.next.id_same = self.inbound.val().last_id == self.frame.val().id;
         self.facts.next.id_next = self.behind.val().all();
         self.facts.next.id_newer = self.behind.val().get_bit(31);
         self.facts.next.id_near = self.behind.val().get_bits::<22>(10).all();
@@ -184,20 +187,34 @@ impl Logic for Compare {
             && self.now.val().get_bits::<10>(0) - self.inbound.val().owed_since
                 >= bit_cast::<10, 7>(self.settings.val().ack_delay);
 
-        comment!("Timers.");
+        comment!(
+            "Timers. A borrow compares faster than `>`, as its carries overlap those before it."
+        );
         self.elapsed.next = self.now.val().get_bits::<20>(0) - self.timer.val().armed_at;
         self.level.next =
             bit_cast::<6, 5>(self.timer.val().base) + bit_cast::<6, 4>(self.timer.val().backoff);
-        self.facts.next.elapsed = self.elapsed.val();
-        self.facts.next.expired = self.elapsed.val() >= self.settings.val().max_timeout
-            || (self.elapsed.val() >= self.settings.val().min_timeout
-                && (self.elapsed.val() & (bits::<20>(0xF_FFFF) << self.level.val())).any());
+        self.round_trip.ticks.next = self.elapsed.val();
+        self.facts.next.fitting = self.round_trip.level.val();
+        self.facts.next.expired = !(bit_cast::<21, 20>(self.elapsed.val())
+            - bit_cast::<21, 20>(self.settings.val().max_timeout))
+        .get_bit(20)
+            || (!(bit_cast::<21, 20>(self.elapsed.val())
+                - bit_cast::<21, 20>(self.settings.val().min_timeout))
+            .get_bit(20)
+                && (self.elapsed.val()
+                    & ((bits::<20>(0xF_FFFF) << self.timer.val().base)
+                        << self.timer.val().backoff))
+                    .any());
         self.facts.next.slow =
             self.level.val() >= bit_cast::<6, 5>(self.settings.val().first_level);
         self.silence.next = self.now.val() - self.timer.val().heard_at;
-        self.facts.next.past_give_up = self.silence.val() > self.settings.val().give_up;
+        self.facts.next.past_give_up = (bit_cast::<28, 27>(self.settings.val().give_up)
+            - bit_cast::<28, 27>(self.silence.val()))
+        .get_bit(27);
         self.facts.next.past_idle_close = self.settings.val().idle_close.any()
-            && self.silence.val() > self.settings.val().idle_close;
+            && (bit_cast::<28, 27>(self.settings.val().idle_close)
+                - bit_cast::<28, 27>(self.silence.val()))
+            .get_bit(27);
 
         self.facts.next.at_rest = self.at_rest.val().get_bit(self.session.val().vc.index());
         comment!(

@@ -1,6 +1,7 @@
 use super::classify::Classify;
 use super::entry::*;
-use super::rules::{ActionFlags, OpcodeFlags, Rules, TriggerFlags};
+use super::prompter::Cues;
+use super::rules::{ActionFlags, OpcodeFlags, Rules, StateFlags, TriggerFlags};
 use super::update::{UpdateInbound, UpdateOutbound, UpdateSession, UpdateTimer};
 use crate::prelude::*;
 use crate::ttp::sizes::Sizes;
@@ -24,6 +25,10 @@ pub struct Decide {
     pub request: Signal<In, Request>,
     pub frame: Signal<In, Frame>,
     pub facts: Signal<In, Facts>,
+    /// As `Prompter` gives them.
+    pub cues: Signal<In, Cues>,
+    pub opcode: Signal<In, OpcodeFlags>,
+    pub state: Signal<In, StateFlags>,
     pub session: Signal<In, Session>,
     pub inbound: Signal<In, Inbound>,
     pub outbound: Signal<In, Outbound>,
@@ -83,11 +88,14 @@ impl Logic for Decide {
         self.classify.request.next = self.request.val();
         self.classify.frame.next = self.frame.val();
         self.classify.facts.next = self.facts.val();
+        self.classify.cues.next = self.cues.val();
+        self.classify.opcode.next = self.opcode.val();
+        self.classify.state.next = self.state.val();
         self.classify.session.next = self.session.val();
         self.classify.inbound.next = self.inbound.val();
         self.classify.outbound.next = self.outbound.val();
         self.classify.timer.next = self.timer.val();
-        self.rules.state.next = self.session.val().state;
+        self.rules.state.next = self.state.val();
         self.rules.trigger.next = self.classify.trigger.val();
 
         self.retries.next = self.rules.action.val().retry;
@@ -148,13 +156,13 @@ impl Logic for Decide {
 
         self.last_notes.d.next.listed = self.rules.listed.val();
         self.last_notes.d.next.wake = self.outbounds.wake.val();
-        self.last_notes.d.next.first_payload = !self.inbound.val().taken.any();
+        self.last_notes.d.next.first_payload = self.cues.val().none_taken;
         self.last_notes.d.next.replayed = self.outbound.val().cursor != self.outbound.val().sent;
         self.last_notes.d.next.window_ends = self.facts.val().window_ends;
-        self.last_notes.d.next.idle = self.classify.idle.val();
+        self.last_notes.d.next.idle = self.cues.val().idle;
         self.last_notes.d.next.spent = self.classify.spent.val();
         self.last_notes.d.next.leaving = self.classify.leaving.val();
-        self.last_notes.d.next.barren = self.classify.barren.val();
+        self.last_notes.d.next.barren = self.cues.val().barren;
         self.trigger.next = self.last_trigger.q.val();
         self.action.next = self.last_action.q.val();
         self.send.next = self.last_send.q.val();

@@ -177,7 +177,8 @@ pub struct Facts {
     pub watched: Bit,
     /// It must not be evicted, for either reason.
     pub kept: Bit,
-    pub elapsed: ShortTime,
+    /// The `base` that would suit, if the timer has run for a round trip.
+    pub fitting: Level,
     pub expired: Bit,
     /// The timer runs for `first_timeout` or longer.
     pub slow: Bit,
@@ -218,7 +219,7 @@ pub struct Notes {
     pub barren: Bit,
 }
 
-/// What a link means to others that want its entry. `docs/protocol.md` has the rules for full tables.
+/// What a link means to others that want its entry. `docs/reference/transport.md` has the rules for full tables.
 #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
 pub enum Standing {
     /// Its packets all wait for a life to begin. An entry that is free or just filled has this too.

@@ -14,6 +14,7 @@ mod helm;
 mod inform;
 mod observe;
 mod pacer;
+mod prompter;
 mod reply;
 mod rules;
 mod scheduler;

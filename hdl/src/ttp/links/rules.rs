@@ -43,6 +43,28 @@ macro_rules! flags_and_encoder {
         }
     } };
 }
+
+macro_rules! flagger {
+    ($(#[$about:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident,)+ }) => { paste! {
+        /// Turns a code into a set of flags, of which none is high unless it is `valid`. Combinational.
+        #[derive(Module, Default)]
+        pub struct [<$name Flagger>] {
+            pub code: Signal<In, $name>,
+            pub valid: Signal<In, Bit>,
+            pub flags: Signal<Out, [<$name Flags>]>,
+        }
+
+        impl Logic for [<$name Flagger>] {
+            #[hdl_gen]
+            fn update(&mut self) {
+                $(self.flags.next.[<$variant:snake>] =
+                    self.valid.val() && self.code.val() == $name::$variant;)+
+            }
+        }
+    } };
+}
+ttpgen_spec::with_states!(flagger);
+ttpgen_spec::with_opcodes!(flagger);
 ttpgen_spec::with_states!(flags_and_encoder);
 ttpgen_spec::with_opcodes!(flags_and_encoder);
 ttpgen_spec::with_event_kinds!(flags_and_encoder);
@@ -50,7 +72,7 @@ ttpgen_spec::with_event_kinds!(flags_and_encoder);
 /// The TTPoE state table: what a trigger does in a state. Combinational.
 #[derive(Module, Default)]
 pub struct Rules {
-    pub state: Signal<In, State>,
+    pub state: Signal<In, StateFlags>,
     pub trigger: Signal<In, TriggerFlags>,
     /// The table has a cell for them.
     pub listed: Signal<Out, Bit>,
@@ -78,7 +100,7 @@ macro_rules! rules {
                 self.go.next = self.no_state.val();
                 self.report.next = self.no_report.val();
                 self.action.next = self.no_action.val();
-                $(if self.trigger.val().[<$trigger:snake>] && ($(self.state.val() == State::$state)||+) {
+                $(if self.trigger.val().[<$trigger:snake>] && ($(self.state.val().[<$state:snake>])||+) {
                     self.listed.next = true;
                     $(self.send.next.[<$send:snake>] = true;)?
                     $(self.go.next.[<$next:snake>] = true;)?

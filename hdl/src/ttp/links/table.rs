@@ -5,6 +5,7 @@ use super::decide::Decide;
 use super::entry::*;
 use super::helm::{Helm, HelmPort};
 use super::pacer::Pacer;
+use super::prompter::Prompter;
 use super::rules::{ActionFlags, OpcodeFlags, TriggerFlags};
 use crate::build::optional;
 use crate::prelude::*;
@@ -62,10 +63,10 @@ pub struct Table {
     pacer: Vec<Pacer>,
     helm: Vec<Helm>,
     compare: Compare,
+    prompter: Prompter,
     decide: Decide,
     access: Signal<Local, Access>,
     clash: Signal<Local, Bit>,
-    stored: Reg<Bit>,
     forwarded: Reg<Bit>,
     comparing: Reg<Request>,
     comparing_frame: Reg<Frame>,
@@ -90,6 +91,7 @@ impl Table {
             steering: Maybe::new(sizes.steered),
             helm: optional(sizes.steered, || Helm::new(sizes)),
             compare: Compare::new(sizes),
+            prompter: Prompter::new(sizes),
             decide: Decide::new(sizes),
             comparing: sizes.stage(),
             comparing_frame: sizes.stage(),
@@ -109,7 +111,7 @@ impl Logic for Table {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, sessions, inbounds, outbounds, timers, decide);
-        clock!(self, clock, stored, forwarded, comparing, comparing_frame);
+        clock!(self, clock, prompter, forwarded, comparing, comparing_frame);
         clock!(self, clock, updating, updating_frame, facts, cursor);
         clock!(self, clock, done, done_frame, done_work, done_piece);
 
@@ -131,13 +133,12 @@ impl Logic for Table {
             self.comparing.d.next.condemned = false;
         }
         self.comparing_frame.d.next = self.arrival.val();
-        self.stored.d.next = self.requests.data.val().found;
         self.forwarded.d.next = self.requests.data.val().found
             && self.updating.q.val().found
             && self.updating.q.val().slot == self.found_slot.val();
-        self.access.next.read_slot = self.requests.data.val().slot;
-        self.access.next.stored = self.stored.q.val();
-        self.access.next.forwarded = self.forwarded.q.val();
+        self.access.next.read_slot = self.found_slot.val();
+        self.access.next.stored = self.requests.data.val().found;
+        self.access.next.forwarded = self.forwarded.d.val();
         self.access.next.write = self.updating.q.val().found;
         self.access.next.write_slot = self.updating.q.val().slot;
         self.sessions.access.next = self.access.val();
@@ -176,6 +177,13 @@ impl Logic for Table {
             self.compare.timer.next.base = self.comparing.q.val().old_base;
         }
         self.facts.d.next = self.compare.facts.val();
+        self.prompter.request.next = self.comparing.q.val();
+        self.prompter.frame.next = self.comparing_frame.q.val();
+        self.prompter.facts.next = self.compare.facts.val();
+        self.prompter.session.next = self.sessions.fetched.val();
+        self.prompter.inbound.next = self.inbounds.fetched.val();
+        self.prompter.outbound.next = self.outbounds.fetched.val();
+        self.prompter.timer.next = self.timers.fetched.val();
         self.updating.d.next = self.comparing.q.val();
         self.updating_frame.d.next = self.comparing_frame.q.val();
 
@@ -187,6 +195,9 @@ impl Logic for Table {
         self.decide.request.next = self.updating.q.val();
         self.decide.frame.next = self.updating_frame.q.val();
         self.decide.facts.next = self.facts.q.val();
+        self.decide.cues.next = self.prompter.cues.val();
+        self.decide.opcode.next = self.prompter.opcode.val();
+        self.decide.state.next = self.prompter.state.val();
         self.decide.session.next = self.sessions.held.val();
         self.decide.inbound.next = self.inbounds.held.val();
         self.decide.outbound.next = self.outbounds.held.val();

@@ -16,7 +16,7 @@ const BYTES_PER_LABEL: usize = 32;
 /// One VC's receive buffer.
 ///
 /// Each payload is written as it arrives, and overwrites the last unless that was delivered. Its
-/// first beat shows two cycles after `deliver`. Only reset discards a delivered payload.
+/// first beat shows a cycle after `deliver`, or two if it has only just come. Only reset discards a delivered payload.
 #[derive(Module, Default)]
 pub struct ReceiveBuffer<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -43,7 +43,7 @@ impl<const W: usize, const K: usize> ReceiveBuffer<W, K> {
         let (bytes, widths) = (sizes.receive_bytes, sizes.widths());
         let labels_under_way = LABELS_UNDER_WAY + if sizes.queued { IN_HAND } else { 0 };
         Self {
-            words: Fifo::new(bytes / K, MAX_PAYLOAD_BYTES / K + WORDS_UNDER_WAY, &widths),
+            words: Fifo::new(bytes / K, MAX_PAYLOAD_BYTES / K + WORDS_UNDER_WAY, &widths).eager(),
             labels: Fifo::new(bytes / BYTES_PER_LABEL, labels_under_way, &widths).with_shortcut(),
             ..Self::default()
         }

@@ -49,13 +49,15 @@ pub struct Inspector {
     pub counts: Signal<Out, Counts>,
     decoder: OpcodeDecoder,
     summary: Reg<Frame>,
-    /// The faults of the frame in `summary`.
-    summary_faults: Reg<Faults>,
+    /// The frame in `summary` is as long as it says, and has no other fault.
+    complete: Reg<Bit>,
+    faultless: Reg<Bit>,
     /// The faults of the frame that ended last.
     counted_faults: Reg<Faults>,
     counting: Reg<Bit>,
     for_credits: Reg<Ended>,
     faults: Signal<Local, Faults>,
+    cut_short: Signal<Local, Bit>,
     opcode: Signal<Local, Opcode>,
     marked: Signal<Local, Bit>,
     notice: Signal<Local, Bit>,
@@ -79,7 +81,8 @@ impl Inspector {
     pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
             summary: Reg::no_reset().fit(&sizes.fabric_widths()),
-            summary_faults: Reg::no_reset(),
+            complete: Reg::no_reset(),
+            faultless: Reg::no_reset(),
             counted_faults: Reg::no_reset(),
             vcs: constant(config.vcs),
             is_udp: Const::new(config.is_udp()),
@@ -99,7 +102,7 @@ impl Inspector {
 impl Logic for Inspector {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, summary, summary_faults);
+        dff_setup!(self, clock, summary, complete, faultless);
         clock!(self, clock, counted_faults, counting, for_credits);
         self.decoder.code.next = self.fields.val().opcode.get_bits::<6>(0);
         self.opcode.next = self.decoder.opcode.val();
@@ -139,10 +142,12 @@ impl Logic for Inspector {
             || self.fields.val().vc >= self.vcs.val()
             || (!self.compact.val() && self.fields.val().length < EMPTY_LENGTH)
             || (self.fields.val().length == self._empty_length as u64
-                && self.opcode.val() == Opcode::Payload)
-            || self.position.val().size
-                < bit_cast::<13, 11>(self.fields.val().length.get_bits::<11>(0))
-                    + (self._header_bytes - self._empty_length) as u64;
+                && self.opcode.val() == Opcode::Payload);
+        self.cut_short.next = !self.notice.val()
+            && (bit_cast::<14, 13>(self.position.val().size)
+                - bit_cast::<14, 11>(self.fields.val().length.get_bits::<11>(0))
+                - (self._header_bytes - self._empty_length) as u64)
+                .get_bit(13);
         self.faults.next.overrun = self.position.val().overrun;
         self.faults.next.early = !self.position.val().announced
             || (self.wary.val()
@@ -155,7 +160,8 @@ impl Logic for Inspector {
         }
 
         if self.position.val().announced {
-            self.summary_faults.d.next = self.faults.val();
+            self.complete.d.next = !self.cut_short.val();
+            self.faultless.d.next = self.faults.val() == self.flawless.val();
             self.summary.d.next.opcode = self.opcode.val();
             self.summary.d.next.marked = self.marked.val();
             self.summary.d.next.sender_life = self.fields.val().sender_life;
@@ -201,7 +207,7 @@ impl Logic for Inspector {
             }
         }
         self.frame.next = self.summary.q.val();
-        self.sound.next = self.summary_faults.q.val() == self.flawless.val();
+        self.sound.next = self.complete.q.val() && self.faultless.q.val();
         self.frame.next.good = self.sound.val() && !self.summary.q.val().notice;
         self.frame.next.notice = self.sound.val() && self.summary.q.val().notice;
 
@@ -218,6 +224,7 @@ impl Logic for Inspector {
             && self.fields.val().vc < self.vcs.val();
         self.ended.next = self.for_credits.q.val();
         self.counted_faults.d.next = self.faults.val();
+        self.counted_faults.d.next.malformed = self.faults.val().malformed || self.cut_short.val();
         self.counts.next = self.nothing.val();
         if self.counting.q.val() {
             if self.counted_faults.q.val().damaged {

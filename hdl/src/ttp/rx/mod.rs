@@ -31,7 +31,7 @@ use crate::stream::{PacketsOut, Source, Word};
 /// The receive engine: frames from the MAC to the link table, and the payloads that the table
 /// accepts to the user.
 ///
-/// A packet starts seven cycles after its frame's last beat. Where frames can come faster than the
+/// A packet starts six cycles after its frame's last beat. Where frames can come faster than the
 /// table rules on them, they queue for it, which takes a few cycles more. Reset drops all packets.
 #[derive(Module, Default)]
 pub struct Receiver<const W: usize, const K: usize> {

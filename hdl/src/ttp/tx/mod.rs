@@ -35,7 +35,7 @@ const CONTROL_HEADROOM: usize = 4;
 
 /// The transmit engine: user packets into the replay buffer, and frames out of it to the MAC.
 ///
-/// On an idle link, a frame starts seven cycles after its packet's last beat. Reset drops all
+/// On an idle link, a frame starts six cycles after its packet's last beat. Reset drops all
 /// packets.
 #[derive(Module, Default)]
 pub struct Transmitter<const W: usize, const K: usize> {
@@ -81,6 +81,8 @@ pub struct Transmitter<const W: usize, const K: usize> {
     chains: Chains,
     runway: Runway,
     controls: Fifo<Outgoing>,
+    /// They hold a frame, or did a cycle ago.
+    control_coming: Reg<Bit>,
     framer: Framer<W, K>,
     /// Covers the time from a packet's beat to its frame.
     recent_writes: Reg<Bits<8>>,
@@ -193,7 +195,9 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
         self.framer.payloads.data.next.stamp = self.stamp.val();
         self.framer.payloads.valid.next = self.runway.source.valid.val();
         self.runway.source.ready.next = self.framer.payloads.ready.val();
-        self.framer.control_coming.next = self.controls.holding.val();
+        clock!(self, clock, control_coming);
+        self.control_coming.d.next = self.controls.push.val() || self.controls.holding.val();
+        self.framer.control_coming.next = self.control_coming.q.val();
         self.framer.next_piece.next = self.runway.piece.val();
         self.framer.identity.next = self.identity.val();
         self.framer.mac_down.next = self.mac_down.val();

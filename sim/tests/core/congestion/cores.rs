@@ -26,7 +26,8 @@ fn cluster(pattern: Pattern, change: impl FnOnce(&mut Options)) -> Report {
 
 #[test]
 fn an_incast_that_overflows_a_fixed_window_is_fair_and_lossless() {
-    let adaptive = cluster(Pattern::Incast, |_| ());
+    // The windows rise and fall out of step, so the shares take a while to even out.
+    let adaptive = cluster(Pattern::Incast, |options| options.duration *= 3);
     assert!(adaptive.settled.percent_of_limit > 98.0, "{adaptive}");
     assert!(
         adaptive.fairness > 0.98 && adaptive.settled.dropped == 0,

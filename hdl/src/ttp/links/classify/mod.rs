@@ -9,7 +9,8 @@ use frames::ClassifyFrames;
 use tickets::Tickets;
 
 use super::entry::*;
-use super::rules::TriggerFlags;
+use super::prompter::Cues;
+use super::rules::{OpcodeFlags, StateFlags, TriggerFlags};
 use crate::build::optional;
 use crate::prelude::*;
 use crate::ttp::sizes::Sizes;
@@ -22,24 +23,21 @@ pub struct Classify {
     pub request: Signal<In, Request>,
     pub frame: Signal<In, Frame>,
     pub facts: Signal<In, Facts>,
+    pub cues: Signal<In, Cues>,
+    pub opcode: Signal<In, OpcodeFlags>,
+    pub state: Signal<In, StateFlags>,
     pub session: Signal<In, Session>,
     pub inbound: Signal<In, Inbound>,
     pub outbound: Signal<In, Outbound>,
     pub timer: Signal<In, Timer>,
     pub trigger: Signal<Out, TriggerFlags>,
-    /// The link could be closed to make room.
-    pub idle: Signal<Out, Bit>,
-    /// It is closed, and only its entry is left.
+    /// The link is closed, and only its entry is left.
     pub spent: Signal<Out, Bit>,
     /// Its entry will be free soon anyway.
     pub leaving: Signal<Out, Bit>,
-    /// Its life has carried no data, and has none waiting.
-    pub barren: Signal<Out, Bit>,
     frames: ClassifyFrames,
     chores: ClassifyChores,
     tickets: Vec<Tickets>,
-    plain: Signal<Local, TriggerFlags>,
-    nothing: Const<TriggerFlags>,
 }
 
 impl Classify {
@@ -57,39 +55,30 @@ impl Logic for Classify {
         self.frames.request.next = self.request.val();
         self.frames.frame.next = self.frame.val();
         self.frames.facts.next = self.facts.val();
+        self.frames.cues.next = self.cues.val();
+        self.frames.opcode.next = self.opcode.val();
+        self.frames.state.next = self.state.val();
         self.frames.session.next = self.session.val();
         self.frames.inbound.next = self.inbound.val();
         self.frames.outbound.next = self.outbound.val();
         self.chores.request.next = self.request.val();
         self.chores.facts.next = self.facts.val();
+        self.chores.cues.next = self.cues.val();
+        self.chores.state.next = self.state.val();
         self.chores.session.next = self.session.val();
-        self.chores.inbound.next = self.inbound.val();
         self.chores.outbound.next = self.outbound.val();
         self.chores.timer.next = self.timer.val();
-        self.idle.next = self.chores.idle.val();
+        self.chores.of_frame.next = self.frames.trigger.val();
         self.leaving.next = self.chores.leaving.val();
         self.spent.next = self.chores.spent.val();
-        self.barren.next = self.chores.barren.val();
 
-        self.plain.next = self.nothing.val();
-        if !self.outbound.val().doomed {
-            if self.request.val().cause == Cause::Frame {
-                if self.frame.val().good {
-                    self.plain.next = self.frames.trigger.val();
-                }
-            } else if self.request.val().found {
-                self.plain.next = self.chores.trigger.val();
-            }
-        }
-        self.trigger.next = self.plain.val();
+        self.trigger.next = self.chores.trigger.val();
         for only in 0..self.tickets.len() {
-            self.tickets[only].heeded.next = self.request.val().cause == Cause::Frame
-                && self.frame.val().good
-                && !self.outbound.val().doomed;
+            self.tickets[only].heeded.next = self.cues.val().heeded;
             self.tickets[only].frame.next = self.frame.val();
             self.tickets[only].facts.next = self.facts.val();
             self.tickets[only].session.next = self.session.val();
-            self.tickets[only].plain.next = self.plain.val();
+            self.tickets[only].plain.next = self.chores.trigger.val();
             self.trigger.next = self.tickets[only].trigger.val();
         }
     }

@@ -48,6 +48,9 @@ pub struct Directory {
     archive: Vec<Archive>,
     looked_up: Reg<Request>,
     occupied: Reg<Bit>,
+    /// Its cause is a frame, or is one that always needs an entry.
+    brings_frame: Reg<Bit>,
+    insists: Reg<Bit>,
     /// The entry of the request that left in the last cycle.
     recent: Reg<Slot>,
     recent_found: Reg<Bit>,
@@ -73,6 +76,8 @@ impl Directory {
             usher: Usher::new(sizes),
             archive: optional(sizes.tickets > 0, || Archive::new(sizes)),
             looked_up: sizes.stage(),
+            brings_frame: Reg::no_reset(),
+            insists: Reg::no_reset(),
             recent: Reg::no_reset().narrow(sizes.slot_bits()),
             refused: Reg::default().fit(&sizes.widths()),
             ..Self::default()
@@ -84,6 +89,7 @@ impl Logic for Directory {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, looked_up, occupied, answer, refused, blocked);
+        dff_setup!(self, clock, brings_frame, insists);
         clock!(self, clock, ways, usher, recent, recent_found);
         self.takes.next = !self.give_back.val()
             && !self.ways.clearing.val()
@@ -108,14 +114,15 @@ impl Logic for Directory {
         if !self.occupied.q.val() || self.source.ready.val() {
             self.occupied.d.next = self.offered.val() && self.takes.val();
             self.looked_up.d.next = self.next.val();
-            self.looked_up.d.next.found = self.ways.listed.val();
-            if self.next.val().keyed {
-                self.looked_up.d.next.slot = self.ways.matching.val();
-                self.looked_up.d.next.found = self.ways.matched.val();
-            }
+            self.looked_up.d.next.slot = self.ways.matching.val();
+            self.looked_up.d.next.found = self.ways.matched.val();
+            self.brings_frame.d.next = self.next.val().cause == Cause::Frame;
+            self.insists.d.next =
+                self.next.val().cause == Cause::Append || self.next.val().cause == Cause::Limit;
             if self.next.val().trailing && self.blocked.q.val().get_bit(self.next.val().vc.index())
             {
                 self.looked_up.d.next.cause = Cause::Nothing;
+                self.insists.d.next = false;
             }
         }
 
@@ -133,9 +140,8 @@ impl Logic for Directory {
             self.occupied.q.val() && self.looked_up.q.val().cause == Cause::Append;
         self.needs_entry.next = self.occupied.q.val()
             && !self.looked_up.q.val().found
-            && (self.looked_up.q.val().cause == Cause::Append
-                || self.looked_up.q.val().cause == Cause::Limit
-                || (self.looked_up.q.val().cause == Cause::Frame
+            && (self.insists.q.val()
+                || (self.brings_frame.q.val()
                     && self.arrival.val().good
                     && self.arrival.val().opcode == Opcode::Open));
         self.creates.next = self.needs_entry.val() && self.ways.has_vacancy.val();

@@ -4,6 +4,9 @@ use crate::stream::Address;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
+/// A bit for each way of a set.
+type WaySet = Bits<64>;
+
 /// Whose an entry is. `node` lacks the low bits, which follow from the set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Tag {
@@ -34,9 +37,7 @@ pub struct Ways {
     pub tags: Vec<Signal<Out, Tag>>,
     /// It may have none but its VC's reserved ways.
     pub withheld: Signal<In, Bit>,
-    /// That `slot` is in use.
-    pub listed: Signal<Out, Bit>,
-    /// An entry has its node and VC.
+    /// An entry has its node and VC. If it is not keyed: its `slot` is in use.
     pub matched: Signal<Out, Bit>,
     pub matching: Signal<Out, Slot>,
     /// The request of the last cycle may have `vacant`.
@@ -57,12 +58,20 @@ pub struct Ways {
     lowest_free: Reg<Slot>,
     any_free: Reg<Bit>,
     set: Signal<Local, Slot>,
+    /// The ways that are in use, that have the key, and that are free for its VC.
+    used: Signal<Local, WaySet>,
+    hits: Signal<Local, WaySet>,
+    open: Signal<Local, WaySet>,
+    listed: Signal<Local, Bit>,
     target: Signal<Local, Slot>,
     target_set: Signal<Local, Address>,
     new_tag: Signal<Local, Tag>,
     writes: Vec<Signal<Local, Bit>>,
     /// For each way, the VCs that may have it.
     open_to: Vec<Const<VcSet>>,
+    reserved: Const<WaySet>,
+    /// For each bit of a way's number, the ways in which it is set.
+    with_bit: Vec<Const<WaySet>>,
     last_way: Const<Slot>,
     set_shift: Const<Shift>,
     set_bits: Const<Shift>,
@@ -86,6 +95,10 @@ impl Ways {
             lowest_free: Reg::no_reset().narrow(sizes.slot_bits()),
             writes: several(ways, |_| Signal::default()),
             open_to: several(ways, |way| constant(open_to(way))),
+            reserved: constant((1 << (sizes.vcs * sizes.reserved_ways())) - 1),
+            with_bit: several(clog2(ways), |bit| {
+                constant((0..ways).map(|way| (way >> bit & 1) << way).sum())
+            }),
             last_way: constant(ways - 1),
             set_shift: sizes.set_shift(),
             set_bits: constant(set_bits),
@@ -145,29 +158,49 @@ impl Logic for Ways {
             self.tags[way].next = self.rams[way].read_data.val();
         }
 
-        self.matching.next = self.set.val();
-        self.matched.next = false;
-        self.listed.next = false;
-        self.any_free.d.next = false;
+        comment!("A bit for each way, so that they are joined by trees and not in a row.");
+        self.used.next = 0.into();
+        self.hits.next = 0.into();
+        self.open.next = 0.into();
+        for way in 0..self.tags.len() {
+            self.used.next = self
+                .used
+                .val()
+                .replace_bit(way, self.tags[way].val().in_use);
+            self.hits.next = self.hits.val().replace_bit(
+                way,
+                (self.tags[way].val().in_use && self.sought.val().keyed)
+                    && self.tags[way].val().node == self.sought.val().node >> self.set_bits.val()
+                    && self.tags[way].val().vc == self.sought.val().vc,
+            );
+            self.open.next = self.open.val().replace_bit(
+                way,
+                !self.tags[way].val().in_use
+                    && self.open_to[way]
+                        .val()
+                        .get_bit(self.sought.val().vc.index()),
+            );
+        }
+        self.listed.next = !self.sought.val().keyed
+            && self
+                .used
+                .val()
+                .get_bit((self.sought.val().slot & self.last_way.val()).index());
+        self.matched.next = self.hits.val().any() || self.listed.val();
+        self.matching.next = self.sought.val().slot;
+        for bit in 0..self.with_bit.len() {
+            self.matching.next = self.matching.val().replace_bit(
+                bit,
+                (self.hits.val() & self.with_bit[bit].val()).any()
+                    || (!self.sought.val().keyed && self.sought.val().slot.get_bit(bit)),
+            );
+        }
+
+        self.any_free.d.next = (self.open.val() & self.reserved.val()).any()
+            || (self.open.val().any() && !self.withheld.val());
         self.lowest_free.d.next = self.set.val();
         for way in 0..self.tags.len() {
-            if self.tags[way].val().in_use
-                && self.tags[way].val().node == self.sought.val().node >> self.set_bits.val()
-                && self.tags[way].val().vc == self.sought.val().vc
-            {
-                self.matching.next = self.matching.val() | bits::<10>(way as u64);
-                self.matched.next = true;
-            }
-            if (self.sought.val().slot & self.last_way.val()).index() == way {
-                self.listed.next = self.tags[way].val().in_use;
-            }
-            if !self.tags[self.tags.len() - 1 - way].val().in_use
-                && self.open_to[self.tags.len() - 1 - way]
-                    .val()
-                    .get_bit(self.sought.val().vc.index())
-            {
-                self.any_free.d.next =
-                    !self.withheld.val() || !self.open_to[self.tags.len() - 1 - way].val().all();
+            if self.open.val().get_bit(self.tags.len() - 1 - way) {
                 self.lowest_free.d.next =
                     self.set.val() | bits::<10>((self.tags.len() - 1 - way) as u64);
             }

@@ -1,7 +1,6 @@
 use crate::prelude::*;
 use crate::ttp::links::entry::*;
 use crate::ttp::links::rules::ActionFlags;
-use crate::ttp::magnitude::Magnitude;
 use crate::ttp::types::*;
 
 /// Arms a link's timer, and adapts it to two to four round trips. Combinational.
@@ -20,7 +19,6 @@ pub struct UpdateTimer {
     pub outbound: Signal<In, Outbound>,
     pub old: Signal<In, Timer>,
     pub updated: Signal<Out, Timer>,
-    round_trip: Magnitude,
     wanted: Signal<Local, Level>,
     answered: Signal<Local, Bit>,
     /// A frame goes out with none unanswered before it.
@@ -33,8 +31,7 @@ pub struct UpdateTimer {
 impl Logic for UpdateTimer {
     #[hdl_gen]
     fn update(&mut self) {
-        self.round_trip.ticks.next = self.facts.val().elapsed;
-        self.wanted.next = self.round_trip.level.val() + 2;
+        self.wanted.next = self.facts.val().fitting;
         self.answered.next =
             self.action.val().measure || (self.action.val().retire && self.facts.val().gains);
         self.leads.next = self.action.val().wait

@@ -82,10 +82,11 @@ pub struct Framer<const W: usize, const K: usize> {
     copies: Reg<Bits<2>>,
     /// Control frames that have gone while a payload waited.
     passed_over: Reg<Bits<4>>,
+    /// That was 15 a cycle ago, and the payload still waited.
+    payload_due: Reg<Bit>,
     job: Signal<Local, Job>,
     step: Signal<Local, Step>,
     word: Signal<Local, Bits<W>>,
-    payload_due: Signal<Local, Bit>,
     takes_control: Signal<Local, Bit>,
     starts: Signal<Local, Bit>,
     /// The next frame may be taken.
@@ -115,7 +116,7 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, frame, piece, active, has_payload);
-        dff_setup!(self, clock, copies, passed_over);
+        dff_setup!(self, clock, copies, passed_over, payload_due);
         clock!(self, clock, composer);
 
         comment!("Send the frame in hand.");
@@ -171,15 +172,18 @@ impl<const W: usize, const K: usize> Logic for Framer<W, K> {
         if self.brisk.val() && self.step.val().finishes && !self.frame.q.val().thrice {
             self.vacant.next = true;
         }
-        self.payload_due.next = self.passed_over.q.val().all() && self.payloads.valid.val();
-        self.controls.ready.next = self.vacant.val() && !self.payload_due.val();
+        self.payload_due.d.next = self.passed_over.q.val().all() && self.payloads.valid.val();
+        self.controls.ready.next = self.vacant.val() && !self.payload_due.q.val();
         self.payloads.ready.next = self.vacant.val()
             && !self.step.val().lingers
-            && (!self.control_coming.val() || self.passed_over.q.val().all());
+            && (!self.control_coming.val() || self.payload_due.q.val());
         self.takes_control.next = self.controls.valid.val() && self.controls.ready.val();
         if self.payloads.valid.val() && self.payloads.ready.val() {
             self.passed_over.d.next = 0.into();
-        } else if self.payloads.valid.val() && self.takes_control.val() {
+        } else if self.payloads.valid.val()
+            && self.takes_control.val()
+            && !self.passed_over.q.val().all()
+        {
             self.passed_over.d.next = self.passed_over.q.val() + 1;
         }
         self.starts.next =
