@@ -58,7 +58,7 @@ fn it_passes_with_every_other_kind_of_option() {
 fn it_fails_on_a_core_that_is_broken() {
     for (file, sound, broken, complaint) in [
         (
-            "rtl/ttp_ram.v",
+            "rtl/ttp_block_ram.v",
             "<= write_data",
             "<= write_data ^ (WIDTH == 64 && write_address % 128 == 70)",
             "FAIL: ttp_core_tb.node[0].vc0.traffic got",

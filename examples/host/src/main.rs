@@ -29,7 +29,7 @@ pub fn run(socket: &Path) -> Result<(), Box<dyn Error>> {
         endpoint.send(ECHO, packet)?;
     }
     for packet in &packets {
-        if receive(&endpoint)? != *packet {
+        if receive(&endpoint, packet.len())? != *packet {
             return Err("a packet came back changed".into());
         }
         println!("{} bytes came back from {ECHO}", packet.len());
@@ -38,19 +38,16 @@ pub fn run(socket: &Path) -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Joins the pieces of the next packet.
-fn receive(endpoint: &Endpoint) -> Result<Vec<u8>, Box<dyn Error>> {
-    let mut packet = Vec::new();
-    loop {
+/// Collects so many bytes. The echo returns each piece as a packet of its own: from other peers,
+/// `piece.more` tells where a packet ends.
+fn receive(endpoint: &Endpoint, length: usize) -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut bytes = Vec::new();
+    while bytes.len() < length {
         match endpoint.receive(ECHO.vc, PATIENCE)?.ok_or("no answer")? {
             Incoming::Event(event) if event.unknown > 0 => return Err(event.to_string().into()),
             Incoming::Event(event) => println!("{event}"),
-            Incoming::Piece(piece) => {
-                packet.extend(piece.data);
-                if !piece.more {
-                    return Ok(packet);
-                }
-            }
+            Incoming::Piece(piece) => bytes.extend(piece.data),
         }
     }
+    Ok(bytes)
 }
