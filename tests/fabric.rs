@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use ttpgen_fabric::Fabric;
 use ttpgen_tools::{Tool, run};
 
-const MANUAL: &str = include_str!("../docs/topology.md");
+const MANUAL: &str = include_str!("../docs/reference/topology.md");
 const RING: &str = "topology = 'ring'\nswitches = 6\nnodes_per_switch = 1\n";
 
 fn examples() -> PathBuf {

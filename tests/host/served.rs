@@ -141,7 +141,7 @@ fn ten_megabytes_go_through_the_ecpix5_image_after_restarts() {
 fn the_manuals_quick_start_works_word_for_word() {
     let scratch = Scratch::new();
     scratch.write("photo.jpg", vec![7; 20_000]);
-    let block = include_str!("../../docs/host.md")
+    let block = include_str!("../../docs/reference/host.md")
         .split("```")
         .nth(1)
         .unwrap();

@@ -1,6 +1,6 @@
 //! The protocol, with no I/O: time and frames in, frames and events out.
 //!
-//! It is written from docs/protocol.md, whose rule numbers it cites, and shares no logic with the
+//! It is written from docs/reference/transport.md and plain-peers.md, whose rule numbers it cites, and shares no logic with the
 //! hardware. So each is a check on the other.
 
 mod codec;

@@ -1,6 +1,6 @@
 //! Barrier and all-reduce: the group in a command, and the calls between sequencers.
 //!
-//! `docs/collectives.md` describes them.
+//! `docs/reference/collectives.md` describes them.
 
 use super::{Collective, Element, bit_fields};
 

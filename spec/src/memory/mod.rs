@@ -1,6 +1,6 @@
 //! Remote memory: its records on the wire, its commands and its completions.
 //!
-//! All three are little-endian. `docs/memory.md` and `docs/memory-wire.md` describe them.
+//! All three are little-endian. `docs/reference/memory.md` and `docs/reference/wire-formats.md` describe them.
 
 pub mod codec;
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! The state table. `docs/protocol.md` explains the rule numbers.
+//! The state table. `docs/reference/plain-peers.md` explains the rule numbers.
 
 /// Hands the rows to a macro.
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use ttpgen_spec::header::Opcode;
 /// The first data ID of a peer whose OPEN_ACK has TxID 0 (D1).
 const PLAIN_FIRST_ID: u32 = 2;
 
-/// The fields of `docs/protocol.md` that the protocol depends on.
+/// The fields of `docs/reference/wire-formats.md` that the protocol depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(missing_docs, reason = "the fields have the manual's names")]
 pub struct Frame {

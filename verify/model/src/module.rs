@@ -1,4 +1,4 @@
-//! An end like Tesla's Linux module, from its behaviour on the wire. The D rules of `docs/protocol.md`
+//! An end like Tesla's Linux module, from its behaviour on the wire. The D rules of `docs/reference/plain-peers.md`
 //! name its quirks.
 
 use ttpgen_spec::header::Opcode;

@@ -1,5 +1,5 @@
 //! Plants single faults in the emitted Verilog, and measures how many the tests catch and how many
-//! lines they reach. `docs/verification.md` has the method.
+//! lines they reach. `docs/reference/evidence.md` has the method.
 
 mod coverage;
 mod fault;

@@ -1,4 +1,4 @@
-//! Each rule of `docs/congestion.md`, on one link of the governor alone.
+//! Each rule of `docs/reference/congestion.md`, on one link of the governor alone.
 
 use super::bench::{Bench, Visit};
 

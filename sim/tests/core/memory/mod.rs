@@ -1,4 +1,4 @@
-//! Remote memory, as `docs/memory.md` and `docs/memory-wire.md` describe it.
+//! Remote memory, as `docs/reference/memory.md` and `docs/reference/wire-formats.md` describe it.
 
 /// Makes the tests `NAME::w64` and `NAME::w128`, on cores with the engine.
 macro_rules! with_the_engine {

@@ -1,4 +1,4 @@
-//! One core against a scripted peer: the state table, the rules of `docs/protocol.md`, bad frames
+//! One core against a scripted peer: the state table, the rules of `docs/reference/plain-peers.md`, bad frames
 //! and the registers.
 
 mod bad_frames;

@@ -21,7 +21,7 @@ fn with_field(table: &str, field: &str) -> Result<Config, ConfigError> {
 
 #[test]
 fn the_manuals_example_means_what_it_says() {
-    let manual = include_str!("../../../../docs/memory.md");
+    let manual = include_str!("../../../../docs/reference/memory.md");
     let (_, example) = manual.split_once("```toml").unwrap();
     let config = from_file(example.split_once("```").unwrap().0).unwrap();
     let (size, key) = (0x1_0000, 0x5eed);

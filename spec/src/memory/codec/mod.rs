@@ -12,7 +12,7 @@ pub const MAX_READ_BYTES: usize = 1 << field::LAST.bits;
 /// Bits in a tag.
 pub const TAG_BITS: usize = field::TAG_LOW.bits + field::TAG_HIGH.bits;
 
-/// A request or a response, with the fields of `docs/memory-wire.md`.
+/// A request or a response, with the fields of `docs/reference/wire-formats.md`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     /// What it is.

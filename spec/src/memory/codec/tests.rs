@@ -1,4 +1,4 @@
-//! The codec against bytes that were written out by hand from `docs/memory-wire.md`.
+//! The codec against bytes that were written out by hand from `docs/reference/wire-formats.md`.
 
 use super::*;
 

@@ -1,4 +1,4 @@
-//! Barrier and all-reduce, as `docs/collectives.md` describes them.
+//! Barrier and all-reduce, as `docs/reference/collectives.md` describes them.
 
 /// Makes the test `NAME::w128`, on cores with the sequencer.
 macro_rules! with_the_sequencer {
