@@ -193,8 +193,11 @@ local function dissect_frame(pinfo, root, header, layout, values, ranges, rest)
     tree:append_text(", " .. summary)
     pinfo.cols.info = summary
     if bytes <= 0 then return end
-    if not rest or bytes > rest:len() then return tree:add_proto_expert_info(short_frame) end
-    tree:add(frame_fields.payload, rest(0, bytes))
+    local captured = rest and rest:len() or 0
+    -- A capture's snap length may have cut a sound frame.
+    if bytes > captured + pinfo.len - pinfo.caplen then return tree:add_proto_expert_info(short_frame) end
+    if rest then tree:add(frame_fields.payload, rest(0, math.min(bytes, captured))) end
+    if bytes > captured then return end
     if memory.prefs.enabled and (values.vc == memory.prefs.request_vc or values.vc == memory.prefs.response_vc) then
         dissect_records(rest(0, bytes), pinfo, root)
     end
@@ -204,7 +207,8 @@ end
 local function split(tvb, bytes, pinfo, root)
     if tvb:len() >= bytes then return tvb(0, bytes), tvb:len() > bytes and tvb(bytes) or nil end
     pinfo.cols.protocol = "TTPoE"
-    root:add(ttpoe, tvb()):add_proto_expert_info(short_frame)
+    local tree = root:add(ttpoe, tvb())
+    if tvb:reported_len() < bytes then tree:add_proto_expert_info(short_frame) end
 end
 
 local function has_incarnations(features)

@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
+use ttpgen_fpga::Board;
 use ttpgen_spec::config::{Config, PRESETS};
 
 use crate::{Cli, output};
@@ -34,6 +35,12 @@ fn with_suggestions(command: Command) -> Command {
             let config = Config::default();
             let keys = config.values().map(|(key, _)| format!("{key}="));
             argument.value_parser(PossibleValuesParser::new(keys))
+        }
+        Some("board") => {
+            let boards = Board::built_in().unwrap_or_default();
+            argument.value_parser(PossibleValuesParser::new(
+                boards.into_iter().map(|it| it.name),
+            ))
         }
         _ => argument,
     });

@@ -99,6 +99,17 @@ fn it_reads_the_compact_header() {
 }
 
 #[test]
+fn a_snap_length_is_no_fault() {
+    let scratch = transferred("");
+    let payloads = scratch.dissect("ttpoe.payload", "frame.number");
+    scratch.run("mv wire.pcap whole.pcap");
+    scratch.run("editcap -s 128 whole.pcap wire.pcap");
+    assert!(!payloads.is_empty());
+    assert_eq!(scratch.dissect("ttpoe.payload", "frame.number"), payloads);
+    assert!(scratch.dissect("ttpoe.short", "frame.number").is_empty());
+}
+
+#[test]
 fn a_frame_that_is_cut_short_is_flagged_and_nothing_else() {
     let scratch = Scratch::new();
     scratch.succeed("generate --set memory.enabled=true -o core");

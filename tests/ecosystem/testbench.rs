@@ -42,6 +42,9 @@ fn it_passes_with_every_other_kind_of_option() {
     let window = "memory.window={base=0,size=8192,node=9,remote=0,key=1}";
     for arguments in [
         "--preset 25g --set name=other".to_owned(),
+        format!(
+            "--set top=link {LAYER} --set link.vcs=2 --set link.cable=10km --set clock=390.625MHz --set line_rate=25G"
+        ),
         "--preset dojo --set max_links=128 --set vcs=1".to_owned(),
         format!("{SMALL} --set extensions=false --set max_payload=64"),
         format!("{SMALL} {LAYER} --set link.carrier=ue"),
@@ -80,7 +83,7 @@ fn it_fails_on_a_core_that_is_broken() {
         scratch.succeed(&format!("generate {SMALL} -o ."));
         let limit = scratch
             .read("ttp_core_tb.v")
-            .replace("100000 + 1000 * PACKETS", "3000");
+            .replace("MOST_CYCLES = ", "MOST_CYCLES = 3000; // ");
         scratch.write("ttp_core_tb.v", limit);
         let text = scratch.read(file);
         assert!(text.contains(sound), "{sound}");
@@ -99,6 +102,24 @@ fn it_passes_in_verilator_too() {
         "verilator --binary -j 2 -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0' --top-module ttp_core_tb";
     scratch.run(&format!("{build} -f ttp_core.f ttp_core_tb.v"));
     assert!(scratch.run("obj_dir/Vttp_core_tb").starts_with("PASS"));
+}
+
+#[test]
+fn fusesoc_hands_a_vendors_tool_its_constraints() {
+    let scratch = Scratch::new();
+    scratch.succeed("generate --set top=mac -o core");
+    for (tool, ours, other) in [("vivado", "xdc", "sdc"), ("quartus", "sdc", "xdc")] {
+        let part = match tool {
+            "vivado" => "--part any",
+            _ => "--family any --device any",
+        };
+        scratch.run(&format!(
+            "fusesoc --cores-root core run --setup --tool {tool} --work-root {tool} ttp_mac {part}"
+        ));
+        let listed = scratch.run(&format!("find {tool}"));
+        assert!(listed.contains(&format!("ttp_mac.{ours}")), "{listed}");
+        assert!(!listed.contains(&format!("ttp_mac.{other}")), "{listed}");
+    }
 }
 
 #[test]

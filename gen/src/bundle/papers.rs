@@ -47,6 +47,7 @@ struct FuseSocCore<'a> {
     top: &'a str,
     config: &'a Config,
     files: Vec<String>,
+    has_crossings: bool,
 }
 
 /// The name and the text of the instantiation template.
@@ -82,6 +83,7 @@ pub fn render(design: &Design, inner: &str, config: &Config) -> Result<Files> {
         top,
         config,
         files: file_list(design),
+        has_crossings: readme.has_crossings,
     };
     let files = Files::from([
         (format!("{top}.core"), core.render()?),

@@ -52,6 +52,7 @@ struct Testbench<'a> {
     story: &'static str,
     nodes: usize,
     faults: usize,
+    waiting_cycles: usize,
     has_cables: bool,
     mac_bits: usize,
     line_bits: usize,
@@ -114,6 +115,7 @@ pub fn render(design: &Design, config: &Config) -> askama::Result<String> {
         story: story(config),
         nodes: if is_pair { 2 } else { 1 },
         faults: if mends && has_cables { FAULTS } else { 0 },
+        waiting_cycles: waiting_cycles(config),
         has_cables,
         mac_bits,
         line_bits,
@@ -123,6 +125,12 @@ pub fn render(design: &Design, config: &Config) -> askama::Result<String> {
         names_in_body: (body.split(|c: char| c != '_' && !c.is_ascii_alphanumeric())).collect(),
     };
     testbench.render()
+}
+
+/// For resets and handshakes, and for a link layer's timers, which grow with its cable.
+fn waiting_cycles(config: &Config) -> usize {
+    let timeout = config.link_llr.then(|| Plan::new(config).replay_timeout);
+    100_000 + 4 * FAULTS * timeout.unwrap_or(0)
 }
 
 fn story(config: &Config) -> &'static str {

@@ -11,7 +11,7 @@ module {{ design.top }}_tb;
     parameter PACKETS = 12;
     // Frames that each cable damages.
     parameter FAULTS = {{ faults }};
-    parameter MOST_CYCLES = 100000 + 1000 * PACKETS;
+    parameter MOST_CYCLES = {{ waiting_cycles }} + 1000 * PACKETS;
     localparam NODES = {{ nodes }};
 
     reg clk = 0, rst = 1;

@@ -159,7 +159,10 @@ fn lines_may_run_ahead_and_an_overflow_forges_none() -> Result<()> {
 
 #[test]
 fn the_manual_has_every_register_at_its_address() -> Result<()> {
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/reference/image.md"))?;
+    let manual = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../docs/reference/image.md"
+    ))?;
     let rows = manual.lines().filter(|line| line.starts_with("| `7"));
     let listed = rows.flat_map(|row| {
         let cells: Vec<_> = row.split('|').collect();

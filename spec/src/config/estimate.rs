@@ -90,11 +90,13 @@ impl fmt::Display for Estimate {
             self.round_trip_us,
             self.fibre_m / 1e3
         )?;
-        writeln!(
-            f,
-            "Peers    {} at once on every VC; more take turns",
-            self.peers
-        )?;
+        match self.peers {
+            0 => writeln!(f, "Peers    even one may take turns between its VCs"),
+            peers => writeln!(
+                f,
+                "Peers    at least {peers} at once on every VC; more take turns"
+            ),
+        }?;
         write!(
             f,
             "RAM      {} of replay and receive buffers, plus the tables",

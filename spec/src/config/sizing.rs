@@ -54,10 +54,7 @@ impl Sources {
             stated: self.stated_keys()?,
             sources: self.clone(),
         };
-        let preset = (needs.line_rate_bps).and_then(|rate| sizer.choose_preset(rate));
-        if let Some(rate) = needs.line_rate_bps {
-            sizer.carry(rate)?;
-        }
+        let preset = (needs.line_rate_bps).map_or(Ok(None), |rate| sizer.reach(rate))?;
         let config = sizer.sources.resolve()?;
         if config.top != Top::Core {
             let problem = format!("top = \"{}\" has no transport to size", config.top.word());
@@ -71,6 +68,15 @@ impl Sources {
         };
 
         let mut shortfalls = Vec::new();
+        if (needs.line_rate_bps).is_some_and(|rate| rate != config.line_rate_bps) {
+            let rate = Unit::BitRate.format(config.line_rate_bps);
+            shortfalls.push(format!("line_rate = {rate} is as you set it"));
+        }
+        if needs.payload_bytes > Some(payload) {
+            shortfalls.push(format!(
+                "max_payload cuts packets into {payload}-byte payloads"
+            ));
+        }
         if let Some(peers) = needs.peers {
             let config = sizer.fit("max_links", Unit::Count, |it| it.peers_at_once() >= peers)?;
             if config.peers_at_once() < peers {
@@ -115,6 +121,7 @@ impl Sources {
     }
 }
 
+#[derive(Clone)]
 struct Sizer {
     sources: Sources,
     stated: Vec<String>,
@@ -139,14 +146,29 @@ impl Sizer {
         sources
     }
 
-    /// The slowest that is fast enough.
-    fn choose_preset(&mut self, rate: u64) -> Option<&'static str> {
+    /// Takes the slowest preset that is fast enough and goes with the stated keys, and returns it.
+    /// If there is none, or one is stated, the sources must carry the rate as they are.
+    fn reach(&mut self, rate: u64) -> Result<Option<&'static str>, ConfigError> {
         let presets = PRESETS.iter().filter(|_| !self.is_stated("preset"));
         let rates = presets.filter_map(|it| Some((Config::preset(it.name).ok()?, it.name)));
-        let fast = rates.filter(|(config, _)| config.line_rate_bps >= rate);
-        let (_, name) = fast.min_by_key(|(config, _)| config.line_rate_bps)?;
-        self.sources.preset = Some(name.to_owned());
-        Some(name)
+        let mut fast = Vec::from_iter(rates.filter(|(config, _)| config.line_rate_bps >= rate));
+        fast.sort_by_key(|(config, _)| config.line_rate_bps);
+        for (_, name) in fast {
+            let mut trial = self.clone();
+            trial.sources.preset = Some(name.to_owned());
+            if trial.carry(rate).is_ok() {
+                *self = trial;
+                return Ok(Some(name));
+            }
+        }
+        self.sources.resolve()?;
+        self.carry(rate).map(|()| None).map_err(|_| {
+            let rate = Unit::BitRate.format(rate);
+            ConfigError::new(
+                format!("no core carries {rate} with the preset and the keys that are set"),
+                "leave out preset, data_width, clock and mac.*, so that they can be chosen",
+            )
+        })
     }
 
     /// Sets the line rate, and widens the streams if they cannot carry it.
@@ -154,7 +176,9 @@ impl Sizer {
         if (self.sources.resolve()).is_ok_and(|config| config.line_rate_bps == rate) {
             return Ok(());
         }
-        self.sources = self.with("line_rate", Unit::BitRate, rate);
+        if !self.is_stated("line_rate") {
+            self.sources = self.with("line_rate", Unit::BitRate, rate);
+        }
         if let Err(error) = self.sources.resolve() {
             let widths = [128, 256, 512].into_iter();
             let mut wider = (widths.filter(|_| !self.is_stated("data_width")))

@@ -121,6 +121,12 @@ proofs! {
             ("dut_table", "clash = requests_found &&", "clash = 1'b0 &&"),
         ],
     }
+    clocked_table {
+        harness: "table",
+        blocks: &[("dut", small::clocked_table)],
+        cut: &["dut_compare", "dut_decide"],
+        planted: &[("dut_table", "forwarded_d = requests_found &&", "forwarded_d = 1'b0 &&")],
+    }
     llr_window {
         harness: "llr_window",
         blocks: &[("dut", small::llr_sender)],

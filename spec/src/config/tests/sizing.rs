@@ -75,3 +75,22 @@ fn a_need_past_every_limit_gets_the_largest_core() {
     assert_eq!((config.replay_buffer, config.max_links), (4 << 20, 1024));
     assert!(sizing.shortfalls[0].contains("is the largest there is"));
 }
+
+#[test]
+fn the_preset_goes_with_the_keys_that_are_stated() {
+    let (sizing, config) = size(&["ports=2"], needs(1_000, 2, 1));
+    assert_eq!(sizing.preset, Some("10g"));
+    assert_eq!((config.ports, config.line_rate_bps), (2, 1_000_000_000));
+    let (_, config) = size(&["data_width=256"], needs(25_000, 2, 1));
+    assert_eq!(
+        (config.data_width, config.line_rate_bps),
+        (256, 25_000_000_000)
+    );
+}
+
+#[test]
+fn a_stated_line_rate_is_kept_and_reported() {
+    let (sizing, config) = size(&["line_rate=10G"], needs(25_000, 2, 1));
+    assert_eq!(config.line_rate_bps, 10_000_000_000);
+    assert_eq!(sizing.shortfalls, ["line_rate = 10 Gb/s is as you set it"]);
+}
