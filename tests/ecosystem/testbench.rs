@@ -63,7 +63,7 @@ fn it_fails_on_a_core_that_is_broken() {
         (
             "rtl/ttp_block_ram.v",
             "<= write_data",
-            "<= write_data ^ (WIDTH == 64 && write_address % 128 == 70)",
+            "<= write_data + (WIDTH == 64 && write_address % 128 == 70)",
             "FAIL: ttp_core_tb.node[0].vc0.traffic got",
         ),
         (

@@ -95,6 +95,7 @@ impl Prompter {
     }
 }
 
+#[expect(clippy::nonminimal_bool, reason = "it names the case to avoid")]
 impl Logic for Prompter {
     #[hdl_gen]
     fn update(&mut self) {
