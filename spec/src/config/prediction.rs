@@ -7,9 +7,12 @@ use crate::adapter;
 use crate::header::MIN_FRAME_BYTES;
 
 /// A payload keeps its place in the replay buffer for the round trip, for so many cycles in the two
-/// cores, and for so many frames: its own, and those that share its ACK.
+/// cores, and for so many frames: its own, and a little for its ACK.
 const CORE_CYCLES: f64 = 30.0;
-const CORE_FRAMES: f64 = 3.0;
+const CORE_FRAMES: f64 = 1.5;
+/// Short payloads share ACKs even when the buffer is full, and so wait for more frames.
+const SHORT_BYTES: usize = 256;
+const SHORT_FRAMES: f64 = 3.0;
 /// The least that the link table spends on a payload.
 const TABLE_CYCLES: f64 = 2.5;
 
@@ -38,8 +41,13 @@ impl Config {
     pub(super) fn window_bps(&self, payload: usize, round_trip: Duration) -> f64 {
         let frame = self.bytes_on_wire(self.header_bytes() + payload);
         let in_adapters = (16 * adapter::delay_bytes(self, frame)) as f64;
+        let frames = if payload <= SHORT_BYTES {
+            SHORT_FRAMES
+        } else {
+            CORE_FRAMES
+        };
         let held = round_trip.as_secs_f64()
-            + CORE_FRAMES * self.slot(payload)
+            + frames * self.slot(payload)
             + CORE_CYCLES / self.clock_hz as f64
             + in_adapters / self.line_rate_bps as f64;
         (8 * payload * self.payloads_in_flight()) as f64 / held
