@@ -10,9 +10,9 @@ use crate::header::MIN_FRAME_BYTES;
 /// cores, and for so many frames: its own, and a little for its ACK.
 const CORE_CYCLES: f64 = 30.0;
 const CORE_FRAMES: f64 = 1.5;
-/// Short payloads share ACKs even when the buffer is full, and so wait for more frames.
+/// Four short payloads share an ACK even when the buffer is full.
 const SHORT_BYTES: usize = 256;
-const SHORT_FRAMES: f64 = 3.0;
+const SHORT_FRAMES: f64 = 4.0;
 /// The least that the link table spends on a payload.
 const TABLE_CYCLES: f64 = 2.5;
 
