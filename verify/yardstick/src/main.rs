@@ -35,7 +35,7 @@ fn main() -> Result<()> {
     let config = Config::default();
     let mut options = Options::new(config.clock_hz);
     options.seeds = Some(seeds.parse().context("SEEDS is a number from 1")?);
-    for design in [&liteeth(python)?, Bundle::new(&config)?.design()] {
+    for design in [Bundle::new(&config)?.design(), &liteeth(python)?] {
         let folder = Path::new(folder).join(&design.top);
         let report = synthesize(design, &options, &folder, |step| eprintln!("{step}"))?;
         println!("{report}");

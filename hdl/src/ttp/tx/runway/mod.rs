@@ -18,7 +18,7 @@ use crate::ttp::types::*;
 ///
 /// The lowest VC goes first among those that have not used their share of the round. When none of
 /// those waits, a new round begins. With strict priority, a share has no end. `source` may change
-/// until it is taken. Latency 1, or 0 if it is empty and the core has one port. Reset empties it.
+/// until it is taken. Latency 1, or 0 if it is empty and `may_pass`. Reset empties it.
 #[derive(Module, Default)]
 pub struct Runway {
     pub clock: Signal<In, Domain>,
@@ -85,7 +85,8 @@ impl Runway {
             pieces: AsyncRam::new(sizes.vcs * places).fit(&widths),
             strip: several(sizes.vcs, |_| Strip::new(sizes)),
             share: several(sizes.vcs, |_| Share::default()),
-            may_pass: Const::new(sizes.ports == 1),
+            // At 64 bits, a packet behind another VC's frame would wait longer than that frame.
+            may_pass: Const::new(sizes.ports == 1 && sizes.beat_bytes > 8),
             last_byte: Reg::no_reset(),
             read_address: Reg::no_reset().narrow(clog2(sizes.vcs * places)),
             chosen: Reg::default().narrow(sizes.vcs),
