@@ -73,10 +73,11 @@ pub fn table() -> Box<dyn Block> {
     boxed(|| ttp::Table::new(&sizes()))
 }
 
-/// The same with 64 entries, the fewest that are read with a clock.
+/// The same, read with a clock as a large table is.
 pub fn clocked_table() -> Box<dyn Block> {
-    let config = Config::from_settings("10g", &["vcs=2", "max_links=64"]);
-    boxed(|| ttp::Table::new(&ttp::Sizes::new(&config.expect("the settings are legal"))))
+    let mut sizes = sizes();
+    sizes.few_links = false;
+    boxed(|| ttp::Table::new(&sizes))
 }
 
 /// LLR's transmitter, with a ring of 32 words and a window of 4 frames of up to 4 words.

@@ -19,6 +19,8 @@ const LEISURELY_CYCLES: u64 = 7;
 #[derive(Clone, Copy)]
 pub struct Sizes {
     pub links: usize,
+    /// So few that they are read without a clock, from LUTs.
+    pub few_links: bool,
     pub vcs: usize,
     reserved_links: usize,
     pub reserved_cells: usize,
@@ -65,6 +67,7 @@ impl Sizes {
         let beat_bytes = config.data_width / 8;
         Self {
             links: config.max_links,
+            few_links: config.max_links <= 32,
             vcs: config.vcs,
             reserved_links: config.reserved_links(),
             reserved_cells: config.reserved_cells(),

@@ -3,9 +3,6 @@ use crate::prelude::*;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::Slot;
 
-/// So few entries are read without a clock, from LUTs.
-const FEW_LINKS: usize = 32;
-
 /// What all columns of the link table do in one cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Access {
@@ -46,7 +43,7 @@ pub struct Column<T: Synth> {
 
 impl<T: Clip> Column<T> {
     pub fn new(sizes: &Sizes) -> Self {
-        let is_small = sizes.links <= FEW_LINKS;
+        let is_small = sizes.few_links;
         let unused = [("read_slot", 0), ("stored", 0), ("forwarded", 0)];
         let late_widths = Widths::from([("write_slot", sizes.slot_bits())]).with(unused);
         Self {
