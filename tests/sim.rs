@@ -117,7 +117,7 @@ fn bench_gives_a_row_for_each_preset() {
         ["10g/latency", "10g-ecp5/latency"]
     );
     assert!(rows[0]["unit"] == "cycles" && rows[0]["goal"] == 40.0 && rows[0]["holds"] == true);
-    assert!(rows[0]["value"] == 37.0 && rows[1]["value"] == 25.0);
+    assert!(rows[0]["value"] == 32.0 && rows[1]["value"] == 25.0);
 }
 
 #[test]

@@ -13,6 +13,10 @@ pub const FRAMING_BYTES: usize = 24;
 pub const MAX_FRAME_BYTES: usize = 1536;
 /// The longest payload.
 pub const MAX_PAYLOAD_BYTES: usize = 1024;
+/// Our senders ask for the ACK of every so many payloads.
+pub const ACK_EVERY: u64 = 4;
+/// Payloads up to this size keep to that even when the replay buffer is full.
+pub const SHORT_BYTES: u64 = 256;
 
 /// The value of [`ETHER_TYPE`].
 pub const TTPOE_ETHER_TYPE: u64 = 0x9AC6;

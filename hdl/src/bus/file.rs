@@ -15,6 +15,8 @@ macro_rules! register_file {
             $(pub $status: Signal<In, $crate::bus::Value>,)*
             $([<stored_ $setting>]: Reg<$crate::bus::Value>,)*
             fetched: Reg<$crate::bus::Value>,
+            /// Joined by ORs, which make a tree where choices would make a chain.
+            addressed: Signal<Local, $crate::bus::Value>,
             $([<$setting _address>]: Const<$crate::bus::RegisterAddress>,)*
             $([<$status _address>]: Const<$crate::bus::RegisterAddress>,)*
         }
@@ -38,17 +40,18 @@ macro_rules! register_file {
             fn update(&mut self) {
                 dff_setup!(self, clock, fetched $(, [<stored_ $setting>])*);
                 self.read_data.next = self.fetched.q.val();
-                self.fetched.d.next = 0.into();
+                self.addressed.next = 0.into();
                 $(if self.bus.val().address == self.[<$status _address>].val() {
-                    self.fetched.d.next = self.$status.val();
+                    self.addressed.next = self.addressed.val() | self.$status.val();
                 })*
                 $(self.$setting.next = self.[<stored_ $setting>].q.val();
                 if self.bus.val().address == self.[<$setting _address>].val() {
-                    self.fetched.d.next = self.[<stored_ $setting>].q.val();
+                    self.addressed.next = self.addressed.val() | self.[<stored_ $setting>].q.val();
                     if self.bus.val().write {
                         self.[<stored_ $setting>].d.next = self.bus.val().data;
                     }
                 })*
+                self.fetched.d.next = self.addressed.val();
             }
         }
     } };

@@ -6,6 +6,7 @@ use crate::prelude::*;
 pub struct Magnitude {
     pub ticks: Signal<In, ShortTime>,
     pub level: Signal<Out, Level>,
+    scaled: Signal<Local, Bits<32>>,
     _offset: usize,
 }
 
@@ -22,10 +23,17 @@ impl Magnitude {
 impl Logic for Magnitude {
     #[hdl_gen]
     fn update(&mut self) {
-        self.level.next = bits::<5>(self._offset as u64);
-        for place in 1..20 {
-            if self.ticks.val().get_bit(place) {
-                self.level.next = bits::<5>((place + self._offset) as u64);
+        self.scaled.next = bit_cast::<32, 20>(self.ticks.val() | 1) << self._offset as u64;
+        self.level.next = 0.into();
+        comment!("Four bits at a time, which keeps the chain short.");
+        for nibble in 0..8 {
+            if self.scaled.val().get_bits::<4>(4 * nibble).any() {
+                self.level.next = bits::<5>(4 * nibble as u64);
+                for place in 1..4 {
+                    if self.scaled.val().get_bit(4 * nibble + place) {
+                        self.level.next = bits::<5>((4 * nibble + place) as u64);
+                    }
+                }
             }
         }
     }

@@ -47,6 +47,12 @@ pub struct Sizes {
     pub sets: usize,
     /// Frames can arrive faster than the link table rules on them, so they wait in a queue.
     pub queued: bool,
+    /// Frames last so many cycles that the link table has some to spare. It previews each payload, so
+    /// that the user can have it as its frame ends, and pauses where that saves a long path. CBFC and
+    /// remote memory rule this out, as they need a payload's ruling before its first beat.
+    pub express: bool,
+    /// The wire leaves the framer two idle cycles after every frame.
+    pub long_gaps: bool,
     /// Closed links that are remembered.
     pub tickets: usize,
     /// Each link has a window.
@@ -86,6 +92,9 @@ impl Sizes {
             slow_wire: 5 * config.data_width as u64 * config.clock_hz >= 8 * config.line_rate_bps,
             sets: config.link_sets(),
             queued: config.queues_frames(),
+            express: beat_bytes == 8
+                && !(config.queues_frames() || config.link_cbfc || config.memory_enabled),
+            long_gaps: beat_bytes == 8 && 64 * config.clock_hz >= config.line_rate_bps,
             tickets: config.tickets,
             adaptive: config.congestion_window == Window::Adaptive,
             watched: config.memory_enabled,

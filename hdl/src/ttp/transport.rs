@@ -131,6 +131,7 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.rx.settings.next = self.control.settings.val();
         self.rx.identity.next = self.identity.val();
         self.rx.arrival_taken.next = self.links.arrival_taken.val();
+        self.rx.admitted.next = self.links.admitted.val();
         self.rx.silent.next = self.timebase.silent.val();
         self.rx.wary.next = self.timebase.wary.val();
         self.rx.deliver.next = self.links.deliver.val();
@@ -145,6 +146,9 @@ impl<const W: usize, const K: usize> Logic for Transport<W, K> {
         self.links.wary.next = self.timebase.wary.val();
         self.links.mac_down.next = self.layer.down.val();
         self.links.arrival.next = self.rx.arrival.val();
+        self.links.previewing.next = self.rx.previewing.val();
+        self.links.frame_forecast.next = self.rx.forecast.val();
+        self.links.append_forecast.next = self.tx.forecast.val();
         self.links.roomy.next = self.rx.roomy.val();
         self.links.allowed.next = self.layer.allowed.val().get_bits::<4>(0);
         self.links.at_rest.next = self.tx.at_rest.val();

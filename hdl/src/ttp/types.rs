@@ -98,6 +98,8 @@ pub enum Cause {
     Expire,
     /// It aborts the link, since its other one with that peer has died.
     Sever,
+    /// A frame is about to end. The visit tells whether the link would take it, and changes nothing.
+    Preview,
 }
 
 /// One visit to the link table.
@@ -207,6 +209,17 @@ pub struct Command {
 /// The name of a link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Key {
+    pub node: Node,
+    pub vc: Vc,
+}
+
+/// What the link table is about to be offered, by the receiver or by the transmitter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Forecast {
+    /// A preview or a short piece may come within a few cycles.
+    pub nearing: Bit,
+    /// The offer of the next cycle.
+    pub valid: Bit,
     pub node: Node,
     pub vc: Vc,
 }

@@ -4,15 +4,12 @@ use std::time::Duration;
 
 use super::Config;
 use crate::adapter;
-use crate::header::MIN_FRAME_BYTES;
+use crate::header::{ACK_EVERY, MIN_FRAME_BYTES, SHORT_BYTES};
 
 /// A payload keeps its place in the replay buffer for the round trip, for so many cycles in the two
 /// cores, and for so many frames: its own, and a little for its ACK.
 const CORE_CYCLES: f64 = 30.0;
 const CORE_FRAMES: f64 = 1.5;
-/// Four short payloads share an ACK even when the buffer is full.
-const SHORT_BYTES: usize = 256;
-const SHORT_FRAMES: f64 = 4.0;
 /// The least that the link table spends on a payload.
 const TABLE_CYCLES: f64 = 2.5;
 
@@ -41,8 +38,8 @@ impl Config {
     pub(super) fn window_bps(&self, payload: usize, round_trip: Duration) -> f64 {
         let frame = self.bytes_on_wire(self.header_bytes() + payload);
         let in_adapters = (16 * adapter::delay_bytes(self, frame)) as f64;
-        let frames = if payload <= SHORT_BYTES {
-            SHORT_FRAMES
+        let frames = if payload as u64 <= SHORT_BYTES {
+            ACK_EVERY as f64
         } else {
             CORE_FRAMES
         };

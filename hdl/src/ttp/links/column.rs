@@ -29,8 +29,10 @@ pub struct Column<T: Synth> {
     /// What to write in place of `held`.
     pub updated: Signal<In, T>,
     pub written: Signal<Out, T>,
+    /// What to keep in place of `written`, though a visit that is forwarded to gets `updated`.
+    pub amended: Maybe<Signal<In, T>>,
     few: Vec<AsyncRam<T>>,
-    /// They are written a cycle late, from `after_update`.
+    /// They are written a cycle late, from `kept`.
     late: Vec<Reg<Access>>,
     chosen: Vec<Reg<T>>,
     many: Vec<Ram<T>>,
@@ -38,7 +40,9 @@ pub struct Column<T: Synth> {
     forwarded: Vec<Reg<Bit>>,
     before_update: Reg<T>,
     after_update: Reg<T>,
+    kept: Signal<Local, T>,
     blank: Const<T>,
+    _amendments: usize,
 }
 
 impl<T: Clip> Column<T> {
@@ -55,7 +59,17 @@ impl<T: Clip> Column<T> {
             forwarded: optional(!is_small, Reg::no_reset),
             before_update: sizes.stage(),
             after_update: sizes.stage(),
+            amended: Maybe::new(false),
             ..Self::default()
+        }
+    }
+
+    /// With `amended`, if the table is small.
+    pub fn amendable(sizes: &Sizes) -> Self {
+        Self {
+            amended: Maybe::new(sizes.few_links),
+            _amendments: sizes.few_links.into(),
+            ..Self::new(sizes)
         }
     }
 }
@@ -64,6 +78,10 @@ impl<T: Synth> Logic for Column<T> {
     #[hdl_gen]
     fn update(&mut self) {
         clock!(self, clock, before_update, after_update);
+        self.kept.next = self.after_update.q.val();
+        for _only in 0..self._amendments {
+            self.kept.next = self.amended.val();
+        }
         for only in 0..self.few.len() {
             clock!(self, clock, few[only], late[only], chosen[only]);
             self.late[only].d.next = self.access.val();
@@ -71,7 +89,7 @@ impl<T: Synth> Logic for Column<T> {
             self.few[only].write.next = self.late[only].q.val().write;
             self.few[only].write_address.next =
                 bit_cast::<20, 10>(self.late[only].q.val().write_slot);
-            self.few[only].write_data.next = self.after_update.q.val();
+            self.few[only].write_data.next = self.kept.val();
             self.chosen[only].d.next = self.blank.val();
             if self.access.val().forwarded {
                 self.chosen[only].d.next = self.updated.val();
@@ -80,7 +98,7 @@ impl<T: Synth> Logic for Column<T> {
                 if self.late[only].q.val().write
                     && self.late[only].q.val().write_slot == self.access.val().read_slot
                 {
-                    self.chosen[only].d.next = self.after_update.q.val();
+                    self.chosen[only].d.next = self.kept.val();
                 }
             }
             self.fetched.next = self.chosen[only].q.val();

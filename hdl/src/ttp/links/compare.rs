@@ -4,6 +4,9 @@ use crate::ttp::magnitude::Magnitude;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
+/// A timeout is so many doublings above its round trip, rounded down.
+const ROUND_TRIP_LEVELS: usize = 2;
+
 /// The first half of a visit to a link: every wide comparison. Combinational.
 #[derive(Module, Default)]
 pub struct Compare {
@@ -40,11 +43,14 @@ pub struct Compare {
     behind: Signal<Local, Id>,
     gain: Signal<Local, Id>,
     gain_small: Signal<Local, Bit>,
+    low_gain: Signal<Local, Bits<16>>,
+    sent: Signal<Local, Bits<16>>,
     names_our_life: Signal<Local, Bit>,
     /// The next piece belongs with the newest.
     midway: Signal<Local, Bit>,
     drained: Signal<Local, Bit>,
     has_credit: Signal<Local, Bit>,
+    owed_for: Signal<Local, Bits<10>>,
     elapsed: Signal<Local, ShortTime>,
     silence: Signal<Local, Time>,
     level: Signal<Local, Bits<6>>,
@@ -57,7 +63,7 @@ pub struct Compare {
 impl Compare {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
-            round_trip: Magnitude::plus(2),
+            round_trip: Magnitude::plus(ROUND_TRIP_LEVELS),
             adaptive: Const::new(sizes.adaptive),
             ticketed: Const::new(sizes.tickets > 0),
             ..Self::default()
@@ -93,7 +99,9 @@ impl Logic for Compare {
         comment!("The peer's IDs.");
         self.behind.next = self.inbound.val().last_id - self.frame.val().id;
         self.facts.next.id_same = self.inbound.val().last_id == self.frame.val().id;
-        self.facts.next.id_next = self.behind.val().all();
+        comment!("One less differs in the low bits up to a 0, which takes no carry to see.");
+        self.facts.next.id_next = self.inbound.val().last_id ^ self.frame.val().id
+            == ((self.inbound.val().last_id & !self.frame.val().id) << 1) | 1;
         self.facts.next.id_newer = self.behind.val().get_bit(31);
         self.facts.next.id_near = self.behind.val().get_bits::<22>(10).all();
         self.facts.next.id_recent = !self.behind.val().get_bits::<24>(8).any()
@@ -104,12 +112,15 @@ impl Logic for Compare {
         comment!("Our IDs. The NACKs of Tesla's module are one too low (D8).");
         self.gain.next = self.frame.val().acked - self.outbound.val().retired_id;
         self.gain_small.next = !self.gain.val().get_bits::<17>(15).any();
+        comment!("A borrow compares faster than `>`, as its carries overlap those before it.");
+        self.low_gain.next = bit_cast::<16, 15>(self.gain.val().get_bits::<15>(0));
+        self.sent.next = bit_cast::<16, 15>(self.outbound.val().sent);
         self.facts.next.gain = self.gain.val().get_bits::<15>(0);
         self.facts.next.gains = self.gain_small.val()
             && self.gain.val().get_bits::<15>(0).any()
-            && self.gain.val().get_bits::<15>(0) <= self.outbound.val().sent;
+            && !(self.sent.val() - self.low_gain.val()).get_bit(15);
         self.facts.next.names_sent = (self.gain_small.val()
-            && self.gain.val().get_bits::<15>(0) < self.outbound.val().sent)
+            && (self.low_gain.val() - self.sent.val()).get_bit(15))
             || (self.gain.val().all()
                 && self.outbound.val().sent.any()
                 && !self.session.val().extended);
@@ -183,13 +194,13 @@ impl Logic for Compare {
             && self.settings.val().ack_delay.any()
             && !self.frame.val().urgent
             && !self.frame.val().ecn;
+        self.owed_for.next = self.now.val().get_bits::<10>(0) - self.inbound.val().owed_since;
         self.facts.next.ack_due = self.inbound.val().owed
-            && self.now.val().get_bits::<10>(0) - self.inbound.val().owed_since
-                >= bit_cast::<10, 7>(self.settings.val().ack_delay);
+            && !(bit_cast::<11, 10>(self.owed_for.val())
+                - bit_cast::<11, 7>(self.settings.val().ack_delay))
+            .get_bit(10);
 
-        comment!(
-            "Timers. A borrow compares faster than `>`, as its carries overlap those before it."
-        );
+        comment!("Timers.");
         self.elapsed.next = self.now.val().get_bits::<20>(0) - self.timer.val().armed_at;
         self.level.next =
             bit_cast::<6, 5>(self.timer.val().base) + bit_cast::<6, 4>(self.timer.val().backoff);
@@ -197,14 +208,13 @@ impl Logic for Compare {
         self.facts.next.fitting = self.round_trip.level.val();
         self.facts.next.expired = !(bit_cast::<21, 20>(self.elapsed.val())
             - bit_cast::<21, 20>(self.settings.val().max_timeout))
-        .get_bit(20)
-            || (!(bit_cast::<21, 20>(self.elapsed.val())
-                - bit_cast::<21, 20>(self.settings.val().min_timeout))
-            .get_bit(20)
-                && (self.elapsed.val()
-                    & ((bits::<20>(0xF_FFFF) << self.timer.val().base)
-                        << self.timer.val().backoff))
-                    .any());
+        .get_bit(20);
+        self.facts.next.past_minimum = !(bit_cast::<21, 20>(self.elapsed.val())
+            - bit_cast::<21, 20>(self.settings.val().min_timeout))
+        .get_bit(20);
+        self.facts.next.past_level = (self.elapsed.val()
+            & ((bits::<20>(0xF_FFFF) << self.timer.val().base) << self.timer.val().backoff))
+            .any();
         self.facts.next.slow =
             self.level.val() >= bit_cast::<6, 5>(self.settings.val().first_level);
         self.silence.next = self.now.val() - self.timer.val().heard_at;
@@ -215,6 +225,12 @@ impl Logic for Compare {
             && (bit_cast::<28, 27>(self.settings.val().idle_close)
                 - bit_cast::<28, 27>(self.silence.val()))
             .get_bit(27);
+
+        if self.timer.val().just_armed {
+            self.facts.next.fitting = bits::<5>(ROUND_TRIP_LEVELS as u64);
+            self.facts.next.expired = false;
+            self.facts.next.past_minimum = false;
+        }
 
         self.facts.next.at_rest = self.at_rest.val().get_bit(self.session.val().vc.index());
         comment!(
@@ -236,6 +252,13 @@ impl Logic for Compare {
         self.facts.next.mourning = self.session.val().exposed
             && self.state.val() == State::Closed
             && self.silence.val() >> 1 <= bit_cast::<27, 20>(self.age.val());
+        if self.timer.val().just_heard {
+            self.facts.next.past_give_up = false;
+            self.facts.next.past_idle_close = false;
+            self.facts.next.overdue = false;
+            self.facts.next.mourning =
+                self.session.val().exposed && self.state.val() == State::Closed;
+        }
         self.facts.next.near = self.ticketed.val()
             && self.settings.val().extensions
             && self.settings.val().min_timeout <= self.age.val() >> 1

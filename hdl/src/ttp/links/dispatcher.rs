@@ -1,4 +1,5 @@
-use crate::build::constant;
+use super::lookout::Lookout;
+use crate::build::{constant, optional};
 use crate::prelude::*;
 use crate::stream::{Sink, Source};
 use crate::ttp::sizes::{SLOWEST_SCAN_CYCLES, Sizes};
@@ -16,6 +17,11 @@ pub struct Dispatcher {
     /// The queue behind the table has room.
     pub open: Signal<In, Bit>,
     pub frames: Sink<Key>,
+    /// That frame has yet to end.
+    pub previewing: Signal<In, Bit>,
+    /// Only an express core heeds these.
+    pub frame_forecast: Signal<In, Forecast>,
+    pub append_forecast: Signal<In, Forecast>,
     pub commands: Sink<Command>,
     pub surveys: Sink<Survey>,
     pub turns: Sink<Turn>,
@@ -29,6 +35,7 @@ pub struct Dispatcher {
     /// It is to take every free cycle for a round.
     pub alarm: Signal<In, Bit>,
     pub source: Source<Request>,
+    lookout: Vec<Lookout>,
     scan_slot: Reg<Slot>,
     /// Cycles since the scan's last visit, up to 15.
     scan_age: Reg<Bits<4>>,
@@ -41,6 +48,9 @@ pub struct Dispatcher {
     links: Const<Count>,
     steered: Const<Bit>,
     moves: Signal<Local, Bit>,
+    commanded: Signal<Local, Bit>,
+    /// A scan could hold up a visit that is about to come, so it waits until it is overdue.
+    makes_way: Signal<Local, Bit>,
     scans: Signal<Local, Bit>,
     blank: Const<Request>,
 }
@@ -48,6 +58,7 @@ pub struct Dispatcher {
 impl Dispatcher {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
+            lookout: optional(sizes.express, Lookout::new),
             scan_slot: Reg::default().narrow(sizes.slot_bits()),
             urgent_slot: Reg::no_reset().narrow(sizes.slot_bits()),
             sweep: Reg::default().narrow(sizes.slot_bits() + 1),
@@ -77,6 +88,23 @@ impl Logic for Dispatcher {
             self.source.data.next.vc = self.commands.data.val().vc;
         }
 
+        self.commanded.next = self.commands.valid.val();
+        self.makes_way.next = false;
+        for only in 0..self.lookout.len() {
+            clock!(self, clock, lookout[only]);
+            self.lookout[only].frame.next = self.frame_forecast.val();
+            self.lookout[only].append.next = self.append_forecast.val();
+            self.lookout[only].command.next = self.commands.data.val();
+            self.lookout[only].command_waits.next = self.commands.valid.val();
+            self.commanded.next = self.lookout[only].commanded.val();
+            self.lookout[only].command_taken.next =
+                self.commanded.val() && self.moves.val() && !self.frames.valid.val();
+            self.source.data.next.node = self.lookout[only].key.val().node;
+            self.source.data.next.vc = self.lookout[only].key.val().vc;
+            self.makes_way.next =
+                self.frame_forecast.val().nearing || self.append_forecast.val().nearing;
+        }
+
         self.source.data.next.cell = self.appends.data.val().cell;
         self.source.data.next.last_byte = self.appends.data.val().last_byte;
         self.source.data.next.more = self.appends.data.val().more;
@@ -95,8 +123,11 @@ impl Logic for Dispatcher {
         self.scans.next = false;
         if self.frames.valid.val() {
             self.source.data.next.cause = Cause::Frame;
+            if self.previewing.val() {
+                self.source.data.next.cause = Cause::Preview;
+            }
             self.source.data.next.keyed = true;
-        } else if self.commands.valid.val() {
+        } else if self.commanded.val() {
             self.source.data.next.cause = self.commands.data.val().cause;
             self.source.data.next.keyed = self.commands.data.val().cause != Cause::Peek;
             self.source.data.next.slot = self.commands.data.val().slot;
@@ -140,11 +171,11 @@ impl Logic for Dispatcher {
         if !self.scan_overdue.q.val() {
             self.scan_age.d.next = self.scan_age.q.val() + 1;
         }
-        if self.scan_age.q.val() == 2 {
-            self.scan_due.d.next = true;
-        }
         if self.scan_age.q.val().index() == SLOWEST_SCAN_CYCLES - 2 {
             self.scan_overdue.d.next = true;
+        }
+        if self.scan_age.q.val() >= 2 {
+            self.scan_due.d.next = !self.makes_way.val() || self.scan_overdue.d.val();
         }
         if self.scans.val() {
             self.scan_slot.d.next = self.scan_slot.q.val() + 1;

@@ -96,6 +96,9 @@ pub struct Outbound {
 pub struct Timer {
     pub armed_at: ShortTime,
     pub heard_at: Time,
+    /// That time is the present, and has yet to be filled in. No RAM holds these set.
+    pub just_armed: Bit,
+    pub just_heard: Bit,
     pub base: Level,
     pub backoff: Bits<4>,
     /// `base` comes from a round trip.
@@ -179,7 +182,10 @@ pub struct Facts {
     pub kept: Bit,
     /// The `base` that would suit, if the timer has run for a round trip.
     pub fitting: Level,
+    /// The timer has run out. `Compare` has no time to count in the next two, which together say so too.
     pub expired: Bit,
+    pub past_minimum: Bit,
+    pub past_level: Bit,
     /// The timer runs for `first_timeout` or longer.
     pub slow: Bit,
     pub past_give_up: Bit,

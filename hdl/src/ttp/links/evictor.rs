@@ -9,6 +9,8 @@ use crate::ttp::types::*;
 #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
 enum Phase {
     Idle,
+    /// Reading the wish whose turn it is.
+    Heed,
     /// Visiting each way of the set.
     Survey,
     /// Waiting for the last of those visits to end.
@@ -63,6 +65,8 @@ pub struct Evictor {
     vc: Reg<Vc>,
     slot: Reg<Slot>,
     pace: Reg<Bits<2>>,
+    /// A visit was taken in the last cycle. The next is far enough off for the phases to wait for this.
+    taken: Reg<Bit>,
     seen: Reg<Sighting>,
     best: Reg<Sighting>,
     /// An entry has come free in `freed_slot`, or a survey for a peer has found it so.
@@ -99,7 +103,7 @@ impl Logic for Evictor {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, served, phase, vc, slot, pace, best);
-        clock!(self, clock, seen, freed, freed_slot);
+        clock!(self, clock, seen, freed, freed_slot, taken);
 
         comment!("An entry helps unless it is reserved for another VC.");
         self.way.next = self.request.val().slot & self.last_way.val();
@@ -163,6 +167,7 @@ impl Logic for Evictor {
         self.visits.data.next.slot = self.slot.q.val();
         self.visits.data.next.condemned = self.phase.q.val() == Phase::Condemn;
         self.visits.valid.next = self.pace.q.val().all();
+        self.taken.d.next = self.visits.valid.val() && self.visits.ready.val();
         if self.pace.q.val().all() {
             if self.visits.ready.val() {
                 self.pace.d.next = 0.into();
@@ -175,8 +180,14 @@ impl Logic for Evictor {
             Phase::Idle => {
                 self.best.d.next = self.nobody.val();
                 self.served.d.next = self.turn.chosen.val();
+                if self.wanting.val().any() {
+                    self.phase.d.next = Phase::Heed;
+                }
+            }
+            Phase::Heed => {
+                self.phase.d.next = Phase::Idle;
                 for who in 0..self.wishes.len() {
-                    if self.turn.chosen.val().index() == who && self.wishes[who].q.val().valid {
+                    if self.served.q.val().index() == who && self.wishes[who].q.val().valid {
                         self.vc.d.next = self.wishes[who].q.val().vc;
                         self.slot.d.next = self.wishes[who].q.val().slot;
                         self.phase.d.next = Phase::Survey;
@@ -184,7 +195,7 @@ impl Logic for Evictor {
                 }
             }
             Phase::Survey => {
-                if self.visits.valid.val() && self.visits.ready.val() {
+                if self.taken.q.val() {
                     if self.slot.q.val() & self.last_way.val() == self.last_way.val() {
                         self.phase.d.next = Phase::Weigh;
                     } else {
@@ -205,7 +216,7 @@ impl Logic for Evictor {
                 }
             }
             Phase::Condemn => {
-                if self.visits.valid.val() && self.visits.ready.val() {
+                if self.taken.q.val() {
                     self.phase.d.next = Phase::Watch;
                 }
             }

@@ -12,6 +12,7 @@ mod entry;
 mod evictor;
 mod helm;
 mod inform;
+mod lookout;
 mod observe;
 mod pacer;
 mod prompter;
@@ -19,6 +20,7 @@ mod reply;
 mod rules;
 mod scheduler;
 mod table;
+mod time_stamp;
 mod update;
 mod vigil;
 
@@ -60,6 +62,11 @@ pub struct Links {
     pub arrival: Signal<In, Frame>,
     /// The table takes `arrival` in this cycle.
     pub arrival_taken: Signal<Out, Bit>,
+    /// The key on `frames` is for a preview.
+    pub previewing: Signal<In, Bit>,
+    /// As in `Table`. No other visit starts in that cycle, and `label` shows in the next.
+    pub admitted: Signal<Out, Bit>,
+    pub frame_forecast: Signal<In, Forecast>,
     /// The VCs whose receive buffer is half empty.
     pub roomy: Signal<In, VcSet>,
     /// The VC whose last payload is to be passed to the user.
@@ -69,6 +76,7 @@ pub struct Links {
     pub ruled: Signal<Out, Bit>,
 
     pub appends: Sink<Append>,
+    pub append_forecast: Signal<In, Forecast>,
     pub placement: Signal<Out, Placement>,
     /// The VCs whose input is held, with no piece on its way.
     pub at_rest: Signal<In, VcSet>,
@@ -147,7 +155,11 @@ impl Logic for Links {
         Source::<Survey>::join(&mut self.evictor.visits, &mut self.dispatcher.surveys);
         Source::<Turn>::join(&mut self.scheduler.turns, &mut self.dispatcher.turns);
         self.dispatcher.silent.next = self.silent.val();
-        self.dispatcher.open.next = self.work_has_room.val();
+        self.dispatcher.open.next = self.work_has_room.val() && !self.entries.admitting.val();
+        self.dispatcher.previewing.next = self.previewing.val();
+        self.dispatcher.frame_forecast.next = self.frame_forecast.val();
+        self.dispatcher.append_forecast.next = self.append_forecast.val();
+        self.admitted.next = self.entries.admitted.val();
         self.dispatcher.may_skip.next = self.scheduler.clear.val();
 
         Source::<Request>::join(&mut self.dispatcher.source, &mut self.directory.sink);

@@ -13,7 +13,12 @@ pub struct Cues {
     pub takes_turn: Bit,
     pub aborts: Bit,
     pub scans: Bit,
-    /// A scan of a link that is not closed, with nothing more pressing than what its timers say.
+    /// The link expects something of the peer, and has waited too long.
+    pub hopeless: Bit,
+    /// A scan of a link that is not closed, with nothing more pressing than to close it, or else to
+    /// evict it, or else what its resend timer says.
+    pub closes: Bit,
+    pub evicts: Bit,
     pub routine: Bit,
     /// An OPEN. It is answered in the way of the extensions; or is plain, and finds no life or one that
     /// has carried no data; or fits none of these.
@@ -27,6 +32,8 @@ pub struct Cues {
     /// A payload that the link takes if it is the next, and whose ACK can then wait.
     pub welcome: Bit,
     pub lazy: Bit,
+    /// A preview of the next payload of an open link, which every such cell of the state table delivers.
+    pub admits: Bit,
     /// Of the counts with these names.
     pub none_taken: Bit,
     pub all_taken: Bit,
@@ -42,10 +49,6 @@ pub struct Cues {
     pub vacated: Bit,
     /// The peer was refused, and there is room again.
     pub invites: Bit,
-    /// It expects something of the peer, and so can be given up.
-    pub expectant: Bit,
-    /// It is open, and has nothing left to send.
-    pub closable: Bit,
     /// A plain peer may need its last ACK again (D9).
     pub keeps_alive: Bit,
 }
@@ -69,9 +72,9 @@ pub struct Prompter {
     pub state: Signal<Out, StateFlags>,
     opcodes: OpcodeFlagger,
     states: StateFlagger,
-    found: Reg<Cues>,
-    found_opcode: Reg<OpcodeFlags>,
-    found_state: Reg<StateFlags>,
+    prompts: Reg<Cues>,
+    opcode_flags: Reg<OpcodeFlags>,
+    state_flags: Reg<StateFlags>,
     cause: Signal<Local, Cause>,
     is: Signal<Local, StateFlags>,
     alive: Signal<Local, Bit>,
@@ -82,14 +85,21 @@ pub struct Prompter {
     restarts: Signal<Local, Bit>,
     invites: Signal<Local, Bit>,
     dispensable: Signal<Local, Bit>,
+    idle: Signal<Local, Bit>,
+    hopeless: Signal<Local, Bit>,
+    at_leisure: Signal<Local, Bit>,
+    wants_close: Signal<Local, Bit>,
+    condemned: Signal<Local, Bit>,
+    express: Const<Bit>,
 }
 
 impl Prompter {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
-            found: sizes.stage(),
-            found_opcode: sizes.stage(),
-            found_state: sizes.stage(),
+            prompts: sizes.stage(),
+            opcode_flags: sizes.stage(),
+            state_flags: sizes.stage(),
+            express: Const::new(sizes.express),
             ..Self::default()
         }
     }
@@ -99,24 +109,24 @@ impl Prompter {
 impl Logic for Prompter {
     #[hdl_gen]
     fn update(&mut self) {
-        clock!(self, clock, found, found_opcode, found_state);
+        clock!(self, clock, prompts, opcode_flags, state_flags);
         self.cause.next = self.request.val().cause;
         self.opcodes.code.next = self.frame.val().opcode;
         self.opcodes.valid.next = self.cause.val() == Cause::Frame
             && self.frame.val().good
             && !self.outbound.val().doomed;
-        self.found_opcode.d.next = self.opcodes.flags.val();
+        self.opcode_flags.d.next = self.opcodes.flags.val();
         self.states.code.next = self.session.val().state;
         self.states.valid.next = true;
         self.is.next = self.states.flags.val();
-        self.found_state.d.next = self.is.val();
+        self.state_flags.d.next = self.is.val();
 
         self.alive.next = self.request.val().found && !self.outbound.val().doomed;
-        self.found.d.next.heeded = self.opcodes.valid.val();
-        self.found.d.next.appends = self.alive.val() && self.cause.val() == Cause::Append;
-        self.found.d.next.takes_turn = self.alive.val() && self.cause.val() == Cause::Turn;
-        self.found.d.next.scans = self.alive.val() && self.cause.val() == Cause::Scan;
-        self.found.d.next.aborts = self.alive.val()
+        self.prompts.d.next.heeded = self.opcodes.valid.val();
+        self.prompts.d.next.appends = self.alive.val() && self.cause.val() == Cause::Append;
+        self.prompts.d.next.takes_turn = self.alive.val() && self.cause.val() == Cause::Turn;
+        self.prompts.d.next.scans = self.alive.val() && self.cause.val() == Cause::Scan;
+        self.prompts.d.next.aborts = self.alive.val()
             && (self.cause.val() == Cause::Abort
                 || self.cause.val() == Cause::Expire
                 || self.cause.val() == Cause::Sever);
@@ -130,63 +140,83 @@ impl Logic for Prompter {
             && (self.is.val().open || self.is.val().open_recd)
             && !self.inbound.val().taken.any()
             && !(self.session.val().learned && self.outbound.val().sent.any());
-        self.found.d.next.offered = self.opens.val() && self.offered.val();
-        self.found.d.next.unopened =
+        self.prompts.d.next.offered = self.opens.val() && self.offered.val();
+        self.prompts.d.next.unopened =
             self.opens.val() && !self.has_life.val() && !self.frame.val().marked;
-        self.found.d.next.restarts = self.opens.val() && self.restarts.val();
-        self.found.d.next.misfit =
+        self.prompts.d.next.restarts = self.opens.val() && self.restarts.val();
+        self.prompts.d.next.misfit =
             self.opens.val() && self.has_life.val() && !self.offered.val() && !self.restarts.val();
-        self.found.d.next.may_repeat = self.plain.val() && self.session.val().up;
-        self.found.d.next.third_strike = self.session.val().strikes == 2;
-        self.found.d.next.welcome = self.opcodes.flags.val().payload
+        self.prompts.d.next.may_repeat = self.plain.val() && self.session.val().up;
+        self.prompts.d.next.third_strike = self.session.val().strikes == 2;
+        self.prompts.d.next.welcome = self.opcodes.flags.val().payload
             && self.facts.val().ours
             && !self.facts.val().complete
             && !self.facts.val().close_unanswered;
-        self.found.d.next.lazy =
+        self.prompts.d.next.admits = self.express.val()
+            && self.alive.val()
+            && self.cause.val() == Cause::Preview
+            && self.is.val().open
+            && self.facts.val().ours
+            && self.facts.val().id_next;
+        self.prompts.d.next.lazy =
             self.facts.val().deferrable && (self.frame.val().patient || self.facts.val().sendable);
 
-        self.found.d.next.none_taken = !self.inbound.val().taken.any();
-        self.found.d.next.all_taken = self.inbound.val().taken.all();
-        self.found.d.next.under_way = self.outbound.val().cursor.any();
-        self.found.d.next.any_queued = self.outbound.val().queued.any();
+        self.prompts.d.next.none_taken = !self.inbound.val().taken.any();
+        self.prompts.d.next.all_taken = self.inbound.val().taken.all();
+        self.prompts.d.next.under_way = self.outbound.val().cursor.any();
+        self.prompts.d.next.any_queued = self.outbound.val().queued.any();
         self.dispensable.next = !self.outbound.val().total.any()
             && !self.outbound.val().discarding
             && !self.session.val().pinned;
-        self.found.d.next.dispensable = self.dispensable.val();
-        self.found.d.next.idle = self.dispensable.val()
+        self.prompts.d.next.dispensable = self.dispensable.val();
+        self.idle.next = self.dispensable.val()
             && ((self.is.val().open
                 && self.facts.val().drained
                 && !self.inbound.val().full
                 && !self.facts.val().kept
                 && self.timer.val().backoff.any())
                 || (self.is.val().open_recd && self.timer.val().backoff >= 6));
-        self.found.d.next.barren = !self.is.val().closed
+        self.prompts.d.next.idle = self.idle.val();
+        self.prompts.d.next.barren = !self.is.val().closed
             && self.dispensable.val()
             && !self.outbound.val().has_sent
             && !self.inbound.val().taken.any()
             && !self.inbound.val().full;
-        self.found.d.next.vacated =
+        self.prompts.d.next.vacated =
             self.is.val().closed && self.dispensable.val() && !self.outbound.val().scheduled;
         self.invites.next = self.inbound.val().full
             && self.facts.val().roomy
             && self.session.val().up
             && !self.facts.val().close_unanswered;
-        self.found.d.next.invites = self.invites.val();
-        self.found.d.next.routine = self.alive.val()
+        self.prompts.d.next.invites = self.invites.val();
+        self.hopeless.next = (self.facts.val().waiting || self.facts.val().interrupted)
+            && self.facts.val().past_give_up;
+        self.prompts.d.next.hopeless = self.hopeless.val();
+        self.at_leisure.next = self.alive.val()
+            && !self.hopeless.val()
+            && !self.facts.val().ack_due
             && self.cause.val() == Cause::Scan
             && !self.is.val().closed
             && !self.invites.val()
             && !(self.is.val().open_recd && !self.session.val().extended)
             && !(self.facts.val().complete && self.facts.val().drained);
-        self.found.d.next.closable = self.is.val().open && self.facts.val().drained;
-        self.found.d.next.expectant = self.facts.val().waiting || self.facts.val().interrupted;
-        self.found.d.next.keeps_alive = self.is.val().open
+        self.wants_close.next = self.is.val().open
+            && self.facts.val().drained
+            && (self.session.val().close_wanted
+                || (self.facts.val().past_idle_close && !self.facts.val().interrupted));
+        self.condemned.next = self.idle.val() && self.request.val().condemned;
+        self.prompts.d.next.closes = self.at_leisure.val() && self.wants_close.val();
+        self.prompts.d.next.evicts =
+            self.at_leisure.val() && !self.wants_close.val() && self.condemned.val();
+        self.prompts.d.next.routine =
+            self.at_leisure.val() && !self.wants_close.val() && !self.condemned.val();
+        self.prompts.d.next.keeps_alive = self.is.val().open
             && self.outbound.val().has_sent
             && !self.session.val().extended
             && !self.session.val().strikes.any();
 
-        self.cues.next = self.found.q.val();
-        self.opcode.next = self.found_opcode.q.val();
-        self.state.next = self.found_state.q.val();
+        self.cues.next = self.prompts.q.val();
+        self.opcode.next = self.opcode_flags.q.val();
+        self.state.next = self.state_flags.q.val();
     }
 }

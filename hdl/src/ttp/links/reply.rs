@@ -1,15 +1,15 @@
+use ttpgen_spec::header::{ACK_EVERY, SHORT_BYTES};
+
 use super::entry::*;
 use super::rules::{ActionFlags, OpcodeEncoder, OpcodeFlags};
 use crate::prelude::*;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
-/// A sender asks for the ACK of every so many payloads, and for a prompt one to time its round trip.
-const ACK_EVERY: u64 = 4;
+/// A sender asks for a prompt ACK of every so many payloads, to time its round trip.
 const PROMPT_ACK_EVERY: u64 = 32;
-/// Payloads under this size, with so many under way, are taken for a stream that will go on. Waiting
-/// for proof of that would cost the link table a visit for each ACK, which they leave no time for.
-const SHORT_BYTES: u64 = 256;
+/// Short payloads, with so many under way, are taken for a stream that will go on. Waiting for proof
+/// of that would cost the link table a visit for each ACK, which they leave no time for.
 const STREAM_PAYLOADS: u64 = 8;
 
 /// Fills in the frame that a visit sends, from the entry as the visit left it.

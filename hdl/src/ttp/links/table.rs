@@ -7,6 +7,7 @@ use super::helm::{Helm, HelmPort};
 use super::pacer::Pacer;
 use super::prompter::Prompter;
 use super::rules::{ActionFlags, OpcodeFlags, TriggerFlags};
+use super::time_stamp::TimeStamp;
 use crate::build::optional;
 use crate::prelude::*;
 use crate::stream::Sink;
@@ -42,6 +43,10 @@ pub struct Table {
     pub found_slot: Signal<In, Slot>,
     /// Goes with a request whose cause is a frame.
     pub arrival: Signal<In, Frame>,
+    /// The visit being updated is a preview, and its link would take the payload.
+    pub admitting: Signal<Out, Bit>,
+    /// What is more, no later visit to that link is on offer or under way.
+    pub admitted: Signal<Out, Bit>,
     pub request: Signal<Out, Request>,
     pub frame: Signal<Out, Frame>,
     pub trigger: Signal<Out, TriggerFlags>,
@@ -65,6 +70,8 @@ pub struct Table {
     compare: Compare,
     prompter: Prompter,
     decide: Decide,
+    early_stamp: Vec<TimeStamp>,
+    late_stamp: Vec<TimeStamp>,
     access: Signal<Local, Access>,
     clash: Signal<Local, Bit>,
     forwarded: Reg<Bit>,
@@ -85,7 +92,7 @@ impl Table {
             sessions: Column::new(sizes),
             inbounds: Column::new(sizes),
             outbounds: Column::new(sizes),
-            timers: Column::new(sizes),
+            timers: Column::amendable(sizes),
             cursor: Cursor::new(sizes),
             pacer: optional(sizes.paced, || Pacer::new(sizes)),
             steering: Maybe::new(sizes.steered),
@@ -93,6 +100,8 @@ impl Table {
             compare: Compare::new(sizes),
             prompter: Prompter::new(sizes),
             decide: Decide::new(sizes),
+            early_stamp: optional(!sizes.few_links, TimeStamp::default),
+            late_stamp: optional(sizes.few_links, TimeStamp::default),
             comparing: sizes.stage(),
             comparing_frame: sizes.stage(),
             updating: sizes.stage(),
@@ -179,7 +188,6 @@ impl Logic for Table {
         self.facts.d.next = self.compare.facts.val();
         self.prompter.request.next = self.comparing.q.val();
         self.prompter.frame.next = self.comparing_frame.q.val();
-        self.prompter.facts.next = self.compare.facts.val();
         self.prompter.session.next = self.sessions.fetched.val();
         self.prompter.inbound.next = self.inbounds.fetched.val();
         self.prompter.outbound.next = self.outbounds.fetched.val();
@@ -195,6 +203,8 @@ impl Logic for Table {
         self.decide.request.next = self.updating.q.val();
         self.decide.frame.next = self.updating_frame.q.val();
         self.decide.facts.next = self.facts.q.val();
+        self.decide.facts.next.expired = self.facts.q.val().expired
+            || (self.facts.q.val().past_minimum && self.facts.q.val().past_level);
         self.decide.cues.next = self.prompter.cues.val();
         self.decide.opcode.next = self.prompter.opcode.val();
         self.decide.state.next = self.prompter.state.val();
@@ -209,11 +219,19 @@ impl Logic for Table {
             self.decide.session.next.peer_life = self.updating.q.val().old_peer_life;
             self.decide.timer.next.base = self.updating.q.val().old_base;
         }
+        self.admitting.next = self.prompter.cues.val().admits;
+        self.admitted.next =
+            self.admitting.val() && !(self.requests.valid.val() && self.forwarded.d.val());
         self.decide.pins.next = self.limits.val().next_rate.any();
         self.sessions.updated.next = self.decide.new_session.val();
         self.inbounds.updated.next = self.decide.new_inbound.val();
         self.outbounds.updated.next = self.decide.new_outbound.val();
         self.timers.updated.next = self.decide.new_timer.val();
+        for only in 0..self.early_stamp.len() {
+            self.early_stamp[only].now.next = self.now.val();
+            self.early_stamp[only].timer.next = self.decide.new_timer.val();
+            self.timers.updated.next = self.early_stamp[only].stamped.val();
+        }
         self.done.d.next = self.updating.q.val();
         self.done_frame.d.next = self.updating_frame.q.val();
         self.cursor.request.next = self.updating.q.val();
@@ -252,6 +270,7 @@ impl Logic for Table {
             );
             if self.helm[only].rescues.val() {
                 self.facts.d.next.expired = self.compare.facts.val().waiting;
+                self.facts.d.next.past_minimum = false;
                 self.facts.d.next.ack_due =
                     !self.compare.facts.val().waiting && self.sessions.fetched.val().extended;
             }
@@ -263,6 +282,8 @@ impl Logic for Table {
             self.helm[only].deeds.next.retries = self.decide.retries.val();
             self.helm[only].deeds.next.probes = self.decide.probes.val();
         }
+
+        self.prompter.facts.next = self.facts.d.val();
 
         self.request.next = self.done.q.val();
         self.frame.next = self.done_frame.q.val();
@@ -276,5 +297,11 @@ impl Logic for Table {
         self.inbound.next = self.inbounds.written.val();
         self.outbound.next = self.outbounds.written.val();
         self.timer.next = self.timers.written.val();
+        for only in 0..self.late_stamp.len() {
+            self.late_stamp[only].now.next = self.now.val();
+            self.late_stamp[only].timer.next = self.timers.written.val();
+            self.timers.amended.next = self.late_stamp[only].stamped.val();
+            self.timer.next = self.late_stamp[only].stamped.val();
+        }
     }
 }

@@ -16,7 +16,8 @@ const BYTES_PER_LABEL: usize = 32;
 /// One VC's receive buffer.
 ///
 /// Each payload is written as it arrives, and overwrites the last unless that was delivered. Its
-/// first beat shows a cycle after `deliver`, or two if it has only just come. Only reset discards a delivered payload.
+/// first beat shows a cycle after `deliver`, or two if it has only just come. Only reset discards a
+/// delivered payload.
 #[derive(Module, Default)]
 pub struct ReceiveBuffer<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -25,6 +26,8 @@ pub struct ReceiveBuffer<const W: usize, const K: usize> {
     pub word: Signal<In, Word<W>>,
     pub deliver: Signal<In, Bit>,
     pub label: Signal<In, Label>,
+    /// High from `deliver` until the payload's last word is in.
+    pub commit: Signal<In, Bit>,
     /// The longest payload would fit.
     pub has_room: Signal<Out, Bit>,
     pub half_empty: Signal<Out, Bit>,
@@ -57,7 +60,7 @@ impl<const W: usize, const K: usize> Logic for ReceiveBuffer<W, K> {
         self.words.push.next = self.push.val();
         self.words.item.next = self.word.val();
         self.words.restart.next = self.first.val();
-        self.words.commit.next = self.deliver.val();
+        self.words.commit.next = self.commit.val();
         self.labels.push.next = self.deliver.val();
         self.labels.item.next = self.label.val();
         self.labels.restart.next = false;

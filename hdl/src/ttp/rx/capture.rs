@@ -30,6 +30,18 @@ pub struct Position {
     pub port: Port,
 }
 
+/// Where the beat stands that has yet to be registered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
+pub struct Glimpse {
+    /// Its number in its frame.
+    pub beat: Bits<8>,
+    /// It is the seam or later, in a frame that is not over and that the link table has time for.
+    pub goes_on: Bit,
+    /// It is the last, and that of an undamaged frame that is announced.
+    pub ends: Bit,
+    pub ends_well: Bit,
+}
+
 /// Registers the beats from the MAC, and keeps each frame's header.
 ///
 /// Latency 1. A frame's key goes to the link table as soon as the frame ends, while the rest of it
@@ -48,6 +60,12 @@ pub struct Capture<const W: usize, const K: usize> {
     /// Whole from the seam to the last beat.
     pub fields: Signal<Out, Fields>,
     pub keys: Source<Key>,
+    /// Offers the key for the next cycle alone. It is then `previewing`.
+    pub previews: Signal<In, Bit>,
+    pub previewing: Signal<Out, Bit>,
+    /// But for `nearing`.
+    pub forecast: Signal<Out, Forecast>,
+    pub glimpse: Signal<Out, Glimpse>,
     catcher: ImageCatcher<W, K>,
     keep: KeepTop<K>,
     reader: Parser,
@@ -58,6 +76,7 @@ pub struct Capture<const W: usize, const K: usize> {
     place: Reg<Position>,
     key: Reg<Key>,
     offering: Reg<Bit>,
+    for_preview: Reg<Bit>,
     overrun: Signal<Local, Bit>,
     /// Bytes of the frame before this beat.
     offset: Signal<Local, Bits<14>>,
@@ -86,7 +105,7 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, long_enough, beat_data, place, key, offering);
-        clock!(self, clock, catcher);
+        clock!(self, clock, catcher, for_preview);
         self.catcher.valid.next = self.mac.val().valid;
         self.catcher.data.next = self.mac.val().data;
         self.catcher.last.next = self.mac.val().last;
@@ -132,14 +151,31 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
         self.data.next = self.beat_data.q.val();
         self.position.next = self.place.q.val();
 
+        self.glimpse.next.beat = self.catcher.beat.val();
+        self.glimpse.next.goes_on = self.mac.val().valid
+            && !self.mac.val().last
+            && self.long_enough.q.val()
+            && !self.overrun.val();
+        self.glimpse.next.ends = self.mac.val().valid && self.mac.val().last;
+        self.glimpse.next.ends_well = self.place.d.val().announced && !self.place.d.val().damaged;
+        self.for_preview.d.next = self.previews.val();
+        self.previewing.next = self.for_preview.q.val();
+
         if !self.offering.q.val() {
             self.key.d.next.node = self.reader.fields.val().source.get_bits::<24>(0);
             self.key.d.next.vc = self.reader.fields.val().vc.get_bits::<2>(0);
-            self.offering.d.next = self.place.d.val().announced && !self.queued.val();
+        }
+        if !self.offering.q.val() || self.for_preview.q.val() {
+            self.offering.d.next =
+                (self.place.d.val().announced && !self.queued.val()) || self.for_preview.d.val();
         } else if self.keys.ready.val() {
             self.offering.d.next = false;
         }
         self.keys.data.next = self.key.q.val();
         self.keys.valid.next = self.offering.q.val();
+        self.forecast.next.nearing = false;
+        self.forecast.next.valid = self.offering.d.val();
+        self.forecast.next.node = self.key.d.val().node;
+        self.forecast.next.vc = self.key.d.val().vc;
     }
 }

@@ -30,7 +30,8 @@ struct Faults {
 
 /// Checks a frame once it has ended, and boils its header down for the link table.
 ///
-/// `frame` follows the last beat by a cycle, and holds until the next frame that is announced.
+/// `frame` follows the last beat by a cycle, and holds until the next frame that is announced. In an
+/// express core, all but `good` follows the header instead.
 /// Each frame adds to exactly one counter.
 #[derive(Module, Default)]
 pub struct Inspector {
@@ -45,19 +46,27 @@ pub struct Inspector {
     pub frame: Signal<Out, Frame>,
     /// `frame` is good, or a notice.
     pub sound: Signal<Out, Bit>,
+    /// As far as its header goes it is a good payload, and that is being stored.
+    pub promising: Signal<Out, Bit>,
     pub ended: Signal<Out, Ended>,
     pub counts: Signal<Out, Counts>,
     decoder: OpcodeDecoder,
     summary: Reg<Frame>,
-    /// The frame in `summary` is as long as it says, and has no other fault.
-    complete: Reg<Bit>,
-    faultless: Reg<Bit>,
+    /// The frame in `summary` has no fault in its header, and none that shows at its end.
+    began_well: Reg<Bit>,
+    ended_well: Reg<Bit>,
     /// The faults of the frame that ended last.
     counted_faults: Reg<Faults>,
     counting: Reg<Bit>,
     for_credits: Reg<Ended>,
     faults: Signal<Local, Faults>,
     cut_short: Signal<Local, Bit>,
+    /// It is longer than any frame, or says so.
+    too_long: Signal<Local, Bit>,
+    claims_too_much: Signal<Local, Bit>,
+    /// It is an extended handshake, and those are still ignored.
+    untimely: Signal<Local, Bit>,
+    summarizes: Signal<Local, Bit>,
     opcode: Signal<Local, Opcode>,
     marked: Signal<Local, Bit>,
     notice: Signal<Local, Bit>,
@@ -71,7 +80,7 @@ pub struct Inspector {
     compact: Const<Bit>,
     /// The bits of our address that frames have.
     own_bits: Const<Bits<48>>,
-    flawless: Const<Faults>,
+    express: Const<Bit>,
     nothing: Const<Counts>,
     _header_bytes: usize,
     _empty_length: usize,
@@ -81,8 +90,9 @@ impl Inspector {
     pub fn new(config: &Config, sizes: &Sizes) -> Self {
         Self {
             summary: Reg::no_reset().fit(&sizes.fabric_widths()),
-            complete: Reg::no_reset(),
-            faultless: Reg::no_reset(),
+            began_well: Reg::no_reset(),
+            ended_well: Reg::no_reset(),
+            express: Const::new(sizes.express),
             counted_faults: Reg::no_reset(),
             vcs: constant(config.vcs),
             is_udp: Const::new(config.is_udp()),
@@ -102,7 +112,7 @@ impl Inspector {
 impl Logic for Inspector {
     #[hdl_gen]
     fn update(&mut self) {
-        dff_setup!(self, clock, summary, complete, faultless);
+        dff_setup!(self, clock, summary, began_well, ended_well);
         clock!(self, clock, counted_faults, counting, for_credits);
         self.decoder.code.next = self.fields.val().opcode.get_bits::<6>(0);
         self.opcode.next = self.decoder.opcode.val();
@@ -136,8 +146,10 @@ impl Logic for Inspector {
                 || self.fields.val().source >> 24 != self.address.val() >> 24
                 || self.fields.val().ether_type != TTPOE_ETHER_TYPE
                 || self.fields.val().gateway.get_bit(7));
-        self.faults.next.oversize = self.position.val().size > MAX_FRAME_BYTES as u64
-            || self.fields.val().length > (self._empty_length + MAX_PAYLOAD_BYTES) as u64;
+        self.too_long.next = self.position.val().size > MAX_FRAME_BYTES as u64;
+        self.claims_too_much.next =
+            self.fields.val().length > (self._empty_length + MAX_PAYLOAD_BYTES) as u64;
+        self.faults.next.oversize = self.too_long.val() || self.claims_too_much.val();
         self.faults.next.malformed = !self.decoder.known.val()
             || self.fields.val().vc >= self.vcs.val()
             || (!self.compact.val() && self.fields.val().length < EMPTY_LENGTH)
@@ -149,19 +161,33 @@ impl Logic for Inspector {
                 - (self._header_bytes - self._empty_length) as u64)
                 .get_bit(13);
         self.faults.next.overrun = self.position.val().overrun;
-        self.faults.next.early = !self.position.val().announced
-            || (self.wary.val()
-                && self.marked.val()
-                && (self.opcode.val() == Opcode::Open || self.opcode.val() == Opcode::OpenAck));
+        self.untimely.next = self.wary.val()
+            && self.marked.val()
+            && (self.opcode.val() == Opcode::Open || self.opcode.val() == Opcode::OpenAck);
         if self.steered.val() && self.notice.val() {
             self.faults.next.malformed = self.fields.val().vc >= self.vcs.val()
                 || self.fields.val().length > self._empty_length as u64;
-            self.faults.next.early = !self.position.val().announced;
+            self.untimely.next = false;
         }
+        self.faults.next.early = !self.position.val().announced || self.untimely.val();
 
         if self.position.val().announced {
-            self.complete.d.next = !self.cut_short.val();
-            self.faultless.d.next = self.faults.val() == self.flawless.val();
+            self.ended_well.d.next = !(self.faults.val().damaged
+                || self.faults.val().runt
+                || self.too_long.val()
+                || self.cut_short.val());
+        }
+        self.summarizes.next = self.position.val().announced;
+        if self.express.val() {
+            self.summarizes.next = self.position.val().valid
+                && self.position.val().seam
+                && !self.position.val().overrun;
+        }
+        if self.summarizes.val() {
+            self.began_well.d.next = !(self.faults.val().foreign
+                || self.faults.val().malformed
+                || self.claims_too_much.val()
+                || self.untimely.val());
             self.summary.d.next.opcode = self.opcode.val();
             self.summary.d.next.marked = self.marked.val();
             self.summary.d.next.sender_life = self.fields.val().sender_life;
@@ -207,7 +233,11 @@ impl Logic for Inspector {
             }
         }
         self.frame.next = self.summary.q.val();
-        self.sound.next = self.complete.q.val() && self.faultless.q.val();
+        self.sound.next = self.began_well.q.val() && self.ended_well.q.val();
+        self.promising.next = self.began_well.q.val()
+            && self.summary.q.val().stored
+            && self.summary.q.val().opcode == Opcode::Payload
+            && !self.summary.q.val().notice;
         self.frame.next.good = self.sound.val() && !self.summary.q.val().notice;
         self.frame.next.notice = self.sound.val() && self.summary.q.val().notice;
 

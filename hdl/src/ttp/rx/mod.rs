@@ -6,6 +6,7 @@ mod capture;
 mod inspector;
 mod meter;
 mod opcode;
+mod scout;
 mod staging;
 mod unpacker;
 
@@ -14,6 +15,7 @@ use buffer::ReceiveBuffer;
 use capture::Capture;
 use inspector::Inspector;
 use meter::Meter;
+use scout::Scout;
 use staging::Staging;
 use ttpgen_spec::config::Config;
 use unpacker::{Route, Unpacker};
@@ -31,8 +33,9 @@ use crate::stream::{PacketsOut, Source, Word};
 /// The receive engine: frames from the MAC to the link table, and the payloads that the table
 /// accepts to the user.
 ///
-/// A packet starts six cycles after its frame's last beat. Where frames can come faster than the
-/// table rules on them, they queue for it, which takes a few cycles more. Reset drops all packets.
+/// A packet starts six cycles after its frame's last beat, or two if the table has previewed it. Where
+/// frames can come faster than the table rules on them, they queue for it, which takes a few cycles
+/// more. Reset drops all packets.
 #[derive(Module, Default)]
 pub struct Receiver<const W: usize, const K: usize> {
     pub clock: Signal<In, Domain>,
@@ -50,6 +53,11 @@ pub struct Receiver<const W: usize, const K: usize> {
     pub arrival: Signal<Out, Frame>,
     /// The link table takes `arrival` in this cycle.
     pub arrival_taken: Signal<In, Bit>,
+    /// Of use only in an express core.
+    pub forecast: Signal<Out, Forecast>,
+    /// The key on `frames` is for a preview, and that of three cycles ago was `admitted`.
+    pub previewing: Signal<Out, Bit>,
+    pub admitted: Signal<In, Bit>,
     /// The VCs whose buffer is half empty.
     pub roomy: Signal<Out, VcSet>,
     pub deliver: Signal<In, VcSet>,
@@ -65,6 +73,7 @@ pub struct Receiver<const W: usize, const K: usize> {
     inspector: Inspector,
     unpacker: Unpacker<W, K>,
     buffer: Vec<ReceiveBuffer<W, K>>,
+    scout: Vec<Scout<K>>,
     meter: Vec<Meter>,
     backlog: Vec<Backlog>,
     staging: Vec<Staging<W, K>>,
@@ -76,6 +85,7 @@ pub struct Receiver<const W: usize, const K: usize> {
     word: Signal<Local, Word<W>>,
     route: Signal<Local, Route>,
     accepted: Signal<Local, VcSet>,
+    committed: Signal<Local, VcSet>,
     accepted_label: Signal<Local, Label>,
     has_room: Signal<Local, VcSet>,
     read: Signal<Local, VcSet>,
@@ -89,6 +99,7 @@ impl<const W: usize, const K: usize> Receiver<W, K> {
             port: several(sizes.vcs, |_| PacketsOut::default()),
             incarnation: several(sizes.vcs, |_| Signal::default()),
             returned: several(sizes.vcs, |_| Signal::default()),
+            scout: optional(sizes.express, || Scout::new(sizes)),
             meter: optional(sizes.metered, || Meter::new(sizes)),
             backlog: optional(sizes.queued, || Backlog::new(sizes)),
             staging: optional(sizes.queued, || Staging::new(sizes)),
@@ -209,8 +220,28 @@ impl<const W: usize, const K: usize> Logic for Receiver<W, K> {
             self.accepted_label.next = self.staging[only].label.val();
         }
 
+        self.committed.next = self.accepted.val();
+        self.previewing.next = self.capture.previewing.val();
+        self.capture.previews.next = false;
+        self.forecast.next = self.capture.forecast.val();
+        for only in 0..self.scout.len() {
+            clock!(self, clock, scout[only]);
+            self.scout[only].glimpse.next = self.capture.glimpse.val();
+            self.scout[only].keep.next = self.mac.val().keep;
+            self.scout[only].length.next = self.capture.fields.val().length.get_bits::<11>(0);
+            self.scout[only].vc.next = self.capture.fields.val().vc.get_bits::<2>(0);
+            self.scout[only].promising.next = self.inspector.promising.val();
+            self.scout[only].admitted.next = self.admitted.val();
+            self.scout[only].deliver.next = self.deliver.val();
+            self.capture.previews.next = self.scout[only].previews.val();
+            self.forecast.next.nearing = self.scout[only].nearing.val();
+            self.accepted.next = self.scout[only].labelled.val();
+            self.committed.next = self.scout[only].committed.val();
+        }
+
         for vc in 0..self.buffer.len() {
             clock!(self, clock, buffer[vc]);
+            self.buffer[vc].commit.next = self.committed.val().get_bit(vc);
             self.buffer[vc].push.next = self.route.val().to.get_bit(vc);
             self.buffer[vc].first.next = self.route.val().first;
             self.buffer[vc].word.next = self.word.val();

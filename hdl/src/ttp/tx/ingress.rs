@@ -32,6 +32,7 @@ pub struct Ingress<const W: usize, const K: usize> {
     pub refill: Signal<In, VcSet>,
     pub refill_cell: Signal<In, Cell>,
     pub appends: Source<Append>,
+    pub forecast: Signal<Out, Forecast>,
     pub placement: Signal<In, Placement>,
     pub held: Signal<In, VcSet>,
     pub at_rest: Signal<Out, VcSet>,
@@ -42,6 +43,7 @@ pub struct Ingress<const W: usize, const K: usize> {
     lane: Vec<Lane<W, K>>,
     writer: Reg<Vc>,
     next_writer: Rotation,
+    next_opener: Rotation,
     writing: Reg<Bit>,
     address: Reg<Address>,
     data: Reg<Bits<W>>,
@@ -49,6 +51,8 @@ pub struct Ingress<const W: usize, const K: usize> {
     offering: Reg<Bit>,
     last_offerer: Reg<Vc>,
     next_offerer: Rotation,
+    /// A lane had a beat of its piece's first turn in the last cycle.
+    near: Reg<Bit>,
 
     opening: Signal<Local, VcSet>,
     turn_ends: Signal<Local, Bit>,
@@ -76,7 +80,7 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, writer, writing, offer, offering, last_offerer);
-        clock!(self, clock, address, data);
+        clock!(self, clock, address, data, near);
         self.turn_ends.next = false;
         self.opening.next = 0.into();
         self.needy.next = 0.into();
@@ -131,15 +135,17 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
         self.writing.d.next = self.eager.val().get_bit(self.writer.q.val().index());
         self.next_writer.wanting.next = self.eager.val();
         self.interrupted.next = (self.opening.val() & !(bits::<4>(1) << self.writer.q.val())).any();
-        if self.interrupted.val() {
-            self.next_writer.wanting.next = self.opening.val();
-        }
         self.next_writer.current.next = self.writer.q.val();
+        self.next_opener.wanting.next = self.opening.val();
+        self.next_opener.current.next = self.writer.q.val();
         if !self.writing.d.val()
             || self.turn_ends.val()
             || (self.interrupted.val() && !self.opening.val().get_bit(self.writer.q.val().index()))
         {
             self.writer.d.next = self.next_writer.chosen.val();
+            if self.interrupted.val() {
+                self.writer.d.next = self.next_opener.chosen.val();
+            }
         }
         for vc in 0..self.lane.len() {
             if self.strict.val() && self.eager.val().get_bit(self.lane.len() - 1 - vc) {
@@ -192,5 +198,11 @@ impl<const W: usize, const K: usize> Logic for Ingress<W, K> {
         }
         self.appends.data.next = self.offer.q.val();
         self.appends.valid.next = self.offering.q.val();
+
+        self.near.d.next = self.opening.val().any();
+        self.forecast.next.nearing = self.near.q.val();
+        self.forecast.next.valid = self.offering.d.val();
+        self.forecast.next.node = self.offer.d.val().node;
+        self.forecast.next.vc = self.offer.d.val().vc;
     }
 }

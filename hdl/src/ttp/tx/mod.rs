@@ -58,6 +58,7 @@ pub struct Transmitter<const W: usize, const K: usize> {
     /// The VCs that have nothing outstanding.
     pub idle: Signal<Out, VcSet>,
     pub appends: Source<Append>,
+    pub forecast: Signal<Out, Forecast>,
     pub placement: Signal<In, Placement>,
     /// The VCs whose input is held, with no piece on its way.
     pub at_rest: Signal<Out, VcSet>,
@@ -108,7 +109,6 @@ impl<const W: usize, const K: usize> Transmitter<W, K> {
                     .with([("acks", 0), ("patient", 0), ("urgent", 0)]),
             ),
             framer: Framer::new(config, sizes),
-
             ..Self::default()
         }
     }
@@ -132,6 +132,7 @@ impl<const W: usize, const K: usize> Logic for Transmitter<W, K> {
             PacketsIn::<W, K>::link(&mut self.port[vc], &mut self.ingress.port[vc]);
         }
         Source::<Append>::link(&mut self.appends, &mut self.ingress.appends);
+        self.forecast.next = self.ingress.forecast.val();
         self.ingress.tied.next = self.tied.val();
         self.ingress.strict.next = self.policy.val().strict;
         self.ingress.placement.next = self.placement.val();

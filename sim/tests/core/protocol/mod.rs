@@ -9,6 +9,7 @@ mod extremes;
 mod holes;
 mod linux_module;
 mod linux_peer;
+mod previews;
 mod registers;
 mod table;
 mod talk;

@@ -22,7 +22,6 @@ pub struct ClassifyChores {
     /// It will be free soon anyway.
     pub leaving: Signal<Out, Bit>,
     releasable: Signal<Local, Bit>,
-    hopeless: Signal<Local, Bit>,
     /// A closed link has paused for long enough, or need not.
     rested: Signal<Local, Bit>,
 }
@@ -39,8 +38,6 @@ impl Logic for ClassifyChores {
         self.rested.next = self.state.val().closed
             && (self.facts.val().expired || self.session.val().ticket)
             && !self.facts.val().mourning;
-
-        self.hopeless.next = self.cues.val().expectant && self.facts.val().past_give_up;
 
         self.trigger.next = self.of_frame.val();
         if self.cues.val().appends {
@@ -64,7 +61,7 @@ impl Logic for ClassifyChores {
             self.trigger.next.abort = true;
         }
         if self.cues.val().scans {
-            if self.hopeless.val() {
+            if self.cues.val().hopeless {
                 self.trigger.next.give_up = true;
             } else if self.state.val().closed {
                 if self.rested.val() && self.facts.val().waiting {
@@ -82,30 +79,23 @@ impl Logic for ClassifyChores {
                 self.trigger.next.drained = true;
             }
         }
-        if self.cues.val().routine && !self.hopeless.val() && !self.facts.val().ack_due {
-            if self.cues.val().closable
-                && (self.session.val().close_wanted
-                    || (self.facts.val().past_idle_close && !self.facts.val().interrupted))
-            {
-                self.trigger.next.close = true;
-            } else if self.cues.val().idle && self.request.val().condemned {
-                self.trigger.next.evict = true;
-            } else if self.facts.val().expired {
-                if !self.session.val().up {
-                    self.trigger.next.timeout = true;
-                } else if self.facts.val().starved || self.facts.val().interrupted {
-                    self.trigger.next.probe = self.session.val().extended;
-                    self.trigger.next.starved = !self.session.val().extended;
-                } else if self.cues.val().any_queued {
-                    comment!("A link that only waits for its turn has lost nothing.");
-                    self.trigger.next.replay = self.cues.val().under_way;
-                } else if self.facts.val().waiting {
-                    self.trigger.next.timeout = true;
-                } else if self.cues.val().keeps_alive && self.facts.val().slow {
-                    self.trigger.next.keep_alive = true;
-                } else {
-                    self.trigger.next.quiet = true;
-                }
+        self.trigger.next.close = self.cues.val().closes;
+        self.trigger.next.evict = self.cues.val().evicts;
+        if self.cues.val().routine && self.facts.val().expired {
+            if !self.session.val().up {
+                self.trigger.next.timeout = true;
+            } else if self.facts.val().starved || self.facts.val().interrupted {
+                self.trigger.next.probe = self.session.val().extended;
+                self.trigger.next.starved = !self.session.val().extended;
+            } else if self.cues.val().any_queued {
+                comment!("A link that only waits for its turn has lost nothing.");
+                self.trigger.next.replay = self.cues.val().under_way;
+            } else if self.facts.val().waiting {
+                self.trigger.next.timeout = true;
+            } else if self.cues.val().keeps_alive && self.facts.val().slow {
+                self.trigger.next.keep_alive = true;
+            } else {
+                self.trigger.next.quiet = true;
             }
         }
     }

@@ -60,12 +60,16 @@ pub struct Directory {
     blocked: Reg<VcSet>,
     next: Signal<Local, Request>,
     offered: Signal<Local, Bit>,
+    /// The request on `source` is sure to be taken.
+    moves_on: Signal<Local, Bit>,
     takes: Signal<Local, Bit>,
     appending: Signal<Local, Bit>,
     needs_entry: Signal<Local, Bit>,
     creates: Signal<Local, Bit>,
     found_again: Signal<Local, Bit>,
     vc_flag: Signal<Local, VcSet>,
+    /// It pauses whenever the table might, without asking whether it does.
+    unhurried: Const<Bit>,
 }
 
 impl Directory {
@@ -80,6 +84,7 @@ impl Directory {
             insists: Reg::no_reset(),
             recent: Reg::no_reset().narrow(sizes.slot_bits()),
             refused: Reg::default().fit(&sizes.widths()),
+            unhurried: Const::new(sizes.express),
             ..Self::default()
         }
     }
@@ -91,10 +96,14 @@ impl Logic for Directory {
         dff_setup!(self, clock, looked_up, occupied, answer, refused, blocked);
         dff_setup!(self, clock, brings_frame, insists);
         clock!(self, clock, ways, usher, recent, recent_found);
+        self.moves_on.next = self.source.ready.val();
+        if self.unhurried.val() {
+            self.moves_on.next = !self.recent_found.q.val();
+        }
         self.takes.next = !self.give_back.val()
             && !self.ways.clearing.val()
             && (!self.occupied.q.val()
-                || (self.source.ready.val()
+                || (self.moves_on.val()
                     && (self.looked_up.q.val().found || !self.looked_up.q.val().keyed)));
         self.next.next = self.sink.data.val();
         self.offered.next = self.sink.valid.val();
@@ -113,6 +122,8 @@ impl Logic for Directory {
         self.ways.sought.next = self.next.val();
         if !self.occupied.q.val() || self.source.ready.val() {
             self.occupied.d.next = self.offered.val() && self.takes.val();
+        }
+        if !self.occupied.q.val() || self.moves_on.val() {
             self.looked_up.d.next = self.next.val();
             self.looked_up.d.next.slot = self.ways.matching.val();
             self.looked_up.d.next.found = self.ways.matched.val();

@@ -62,7 +62,6 @@ pub struct Ways {
     used: Signal<Local, WaySet>,
     hits: Signal<Local, WaySet>,
     open: Signal<Local, WaySet>,
-    listed: Signal<Local, Bit>,
     target: Signal<Local, Slot>,
     target_set: Signal<Local, Address>,
     new_tag: Signal<Local, Tag>,
@@ -169,7 +168,7 @@ impl Logic for Ways {
                 .replace_bit(way, self.tags[way].val().in_use);
             self.hits.next = self.hits.val().replace_bit(
                 way,
-                (self.tags[way].val().in_use && self.sought.val().keyed)
+                self.tags[way].val().in_use
                     && self.tags[way].val().node == self.sought.val().node >> self.set_bits.val()
                     && self.tags[way].val().vc == self.sought.val().vc,
             );
@@ -181,19 +180,19 @@ impl Logic for Ways {
                         .get_bit(self.sought.val().vc.index()),
             );
         }
-        self.listed.next = !self.sought.val().keyed
-            && self
-                .used
-                .val()
-                .get_bit((self.sought.val().slot & self.last_way.val()).index());
-        self.matched.next = self.hits.val().any() || self.listed.val();
+        self.matched.next = self
+            .used
+            .val()
+            .get_bit((self.sought.val().slot & self.last_way.val()).index());
         self.matching.next = self.sought.val().slot;
-        for bit in 0..self.with_bit.len() {
-            self.matching.next = self.matching.val().replace_bit(
-                bit,
-                (self.hits.val() & self.with_bit[bit].val()).any()
-                    || (!self.sought.val().keyed && self.sought.val().slot.get_bit(bit)),
-            );
+        if self.sought.val().keyed {
+            self.matched.next = self.hits.val().any();
+            for bit in 0..self.with_bit.len() {
+                self.matching.next = self
+                    .matching
+                    .val()
+                    .replace_bit(bit, (self.hits.val() & self.with_bit[bit].val()).any());
+            }
         }
 
         self.any_free.d.next = (self.open.val() & self.reserved.val()).any()

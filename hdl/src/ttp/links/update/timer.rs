@@ -1,6 +1,7 @@
 use crate::prelude::*;
 use crate::ttp::links::entry::*;
 use crate::ttp::links::rules::ActionFlags;
+use crate::ttp::links::time_stamp::TimeStamp;
 use crate::ttp::types::*;
 
 /// Arms a link's timer, and adapts it to two to four round trips. Combinational.
@@ -19,6 +20,7 @@ pub struct UpdateTimer {
     pub outbound: Signal<In, Outbound>,
     pub old: Signal<In, Timer>,
     pub updated: Signal<Out, Timer>,
+    stamp: TimeStamp,
     wanted: Signal<Local, Level>,
     answered: Signal<Local, Bit>,
     /// A frame goes out with none unanswered before it.
@@ -44,7 +46,9 @@ impl Logic for UpdateTimer {
             || self.action.val().end
             || (self.action.val().deliver && !self.facts.val().waiting);
 
-        self.updated.next = self.old.val();
+        self.stamp.now.next = self.now.val();
+        self.stamp.timer.next = self.old.val();
+        self.updated.next = self.stamp.stamped.val();
         self.updated.next.watched = self.facts.val().watched;
         if self.request.val().fresh && !self.request.val().ticket {
             self.updated.next.base = self.settings.val().first_level;
@@ -92,7 +96,7 @@ impl Logic for UpdateTimer {
             || self.action.val().doze
             || (self.action.val().transmit && !self.outbound.val().cursor.any())
         {
-            self.updated.next.armed_at = self.now.val().get_bits::<20>(0);
+            self.updated.next.just_armed = true;
             self.updated.next.premature = self.wary.val() && self.settings.val().extensions;
         }
         if self.action.val().heard
@@ -100,7 +104,7 @@ impl Logic for UpdateTimer {
             || (self.action.val().retry && self.old.val().premature)
             || (self.request.val().cause == Cause::Append && !self.facts.val().waiting)
         {
-            self.updated.next.heard_at = self.now.val();
+            self.updated.next.just_heard = true;
         }
     }
 }

@@ -34,6 +34,9 @@ pub struct NarrowBeats<const W: usize, const K: usize> {
     /// The payload starts within a beat, so each beat takes from two words.
     word: Reg<Bits<W>>,
     previous_word: Reg<Bits<W>>,
+    /// A frame has just ended, and the gap behind it leaves time to see what else comes.
+    in_gap: Reg<Bit>,
+    has_gaps: Const<Bit>,
     moves: Signal<Local, Bit>,
     seam_beat: Const<Bits<8>>,
     beat_shift: Const<Shift>,
@@ -48,6 +51,7 @@ impl<const W: usize, const K: usize> NarrowBeats<W, K> {
             fetch_word: Reg::no_reset().narrow(clog2(sizes.cell_words)),
             word: Reg::no_reset(),
             previous_word: Reg::no_reset(),
+            has_gaps: Const::new(sizes.long_gaps),
             seam_beat: constant(sizes.seam_beat()),
             beat_shift: sizes.beat_shift(),
             _header_bytes: sizes.header_bytes,
@@ -62,6 +66,7 @@ impl<const W: usize, const K: usize> Logic for NarrowBeats<W, K> {
     fn update(&mut self) {
         dff_setup!(self, clock, beat, in_header, at_end, last_byte);
         dff_setup!(self, clock, fetching, fetch_word, word, previous_word);
+        clock!(self, clock, in_gap);
         self.moves.next = self.job.val().active && self.flits.ready.val();
 
         comment!("Count the beats.");
@@ -71,8 +76,9 @@ impl<const W: usize, const K: usize> Logic for NarrowBeats<W, K> {
             self.last_byte.d.next = bits::<11>((MIN_FRAME_BYTES - 1) as u64);
         }
         self.step.next.advances = self.moves.val();
-        self.step.next.lingers = false;
         self.step.next.finishes = self.moves.val() && self.at_end.q.val();
+        self.in_gap.d.next = self.has_gaps.val() && self.step.val().finishes;
+        self.step.next.lingers = self.in_gap.q.val();
         if self.moves.val() {
             self.beat.d.next = self.beat.q.val() + 1;
             self.at_end.d.next = self.beat.q.val().any()

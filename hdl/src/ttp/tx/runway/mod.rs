@@ -85,8 +85,7 @@ impl Runway {
             pieces: AsyncRam::new(sizes.vcs * places).fit(&widths),
             strip: several(sizes.vcs, |_| Strip::new(sizes)),
             share: several(sizes.vcs, |_| Share::default()),
-            // At 64 bits, a packet behind another VC's frame would wait longer than that frame.
-            may_pass: Const::new(sizes.ports == 1 && sizes.beat_bytes > 8),
+            may_pass: Const::new(sizes.ports == 1),
             last_byte: Reg::no_reset(),
             read_address: Reg::no_reset().narrow(clog2(sizes.vcs * places)),
             chosen: Reg::default().narrow(sizes.vcs),
