@@ -29,7 +29,7 @@ pub struct Column<T: Synth> {
     /// What to write in place of `held`.
     pub updated: Signal<In, T>,
     pub written: Signal<Out, T>,
-    /// What to keep in place of `written`, though a visit that is forwarded to gets `updated`.
+    /// What the RAM is to keep in place of `written`. It comes too late for `forwarded`.
     pub amended: Maybe<Signal<In, T>>,
     few: Vec<AsyncRam<T>>,
     /// They are written a cycle late, from `kept`.
@@ -90,16 +90,17 @@ impl<T: Synth> Logic for Column<T> {
             self.few[only].write_address.next =
                 bit_cast::<20, 10>(self.late[only].q.val().write_slot);
             self.few[only].write_data.next = self.kept.val();
-            self.chosen[only].d.next = self.blank.val();
-            if self.access.val().forwarded {
+            comment!("Blanking comes first, so that it becomes the registers' reset.");
+            if !self.access.val().stored && !self.access.val().forwarded {
+                self.chosen[only].d.next = self.blank.val();
+            } else if self.access.val().forwarded {
                 self.chosen[only].d.next = self.updated.val();
-            } else if self.access.val().stored {
+            } else if self.late[only].q.val().write
+                && self.late[only].q.val().write_slot == self.access.val().read_slot
+            {
+                self.chosen[only].d.next = self.kept.val();
+            } else {
                 self.chosen[only].d.next = self.few[only].read_data.val();
-                if self.late[only].q.val().write
-                    && self.late[only].q.val().write_slot == self.access.val().read_slot
-                {
-                    self.chosen[only].d.next = self.kept.val();
-                }
             }
             self.fetched.next = self.chosen[only].q.val();
         }

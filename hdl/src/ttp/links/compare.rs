@@ -99,7 +99,9 @@ impl Logic for Compare {
         comment!("The peer's IDs.");
         self.behind.next = self.inbound.val().last_id - self.frame.val().id;
         self.facts.next.id_same = self.inbound.val().last_id == self.frame.val().id;
-        comment!("One less differs in the low bits up to a 0, which takes no carry to see.");
+        comment!(
+            "The next ID differs where adding 1 carries, and each carry shows in the bit below."
+        );
         self.facts.next.id_next = self.inbound.val().last_id ^ self.frame.val().id
             == ((self.inbound.val().last_id & !self.frame.val().id) << 1) | 1;
         self.facts.next.id_newer = self.behind.val().get_bit(31);
@@ -212,9 +214,8 @@ impl Logic for Compare {
         self.facts.next.past_minimum = !(bit_cast::<21, 20>(self.elapsed.val())
             - bit_cast::<21, 20>(self.settings.val().min_timeout))
         .get_bit(20);
-        self.facts.next.past_level = (self.elapsed.val()
-            & ((bits::<20>(0xF_FFFF) << self.timer.val().base) << self.timer.val().backoff))
-            .any();
+        self.facts.next.past_level =
+            (self.elapsed.val() & (bits::<20>(0xF_FFFF) << self.level.val())).any();
         self.facts.next.slow =
             self.level.val() >= bit_cast::<6, 5>(self.settings.val().first_level);
         self.silence.next = self.now.val() - self.timer.val().heard_at;

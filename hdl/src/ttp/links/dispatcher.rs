@@ -8,7 +8,8 @@ use crate::ttp::types::*;
 /// Picks the next request for the link table, and runs the timer scan in the cycles between.
 ///
 /// Frames go first, since they cannot wait. The scan visits an entry every 4 cycles when the table
-/// is free, and every 16 when it is not. Combinational from its inputs to `source`.
+/// is free, and every 16 when it is not. Combinational from its inputs to `source`, but for what the
+/// `Lookout` of an express core chooses.
 #[derive(Module, Default)]
 pub struct Dispatcher {
     pub clock: Signal<In, Domain>,

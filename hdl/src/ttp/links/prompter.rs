@@ -4,7 +4,7 @@ use crate::prelude::*;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
-/// What a visit's trigger depends on, as far as that needs no wide comparison.
+/// What a visit's trigger depends on, as far as there is time to work that out while it is compared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Record)]
 pub struct Cues {
     /// The visit's cause, unless it is to be ignored. A frame must be good, and any other must find its link.
@@ -16,7 +16,7 @@ pub struct Cues {
     /// The link expects something of the peer, and has waited too long.
     pub hopeless: Bit,
     /// A scan of a link that is not closed, with nothing more pressing than to close it, or else to
-    /// evict it, or else what its resend timer says.
+    /// evict it, or else what its resend timer says. They leave out `hopeless`, and an ACK that is due.
     pub closes: Bit,
     pub evicts: Bit,
     pub routine: Bit,
@@ -32,7 +32,7 @@ pub struct Cues {
     /// A payload that the link takes if it is the next, and whose ACK can then wait.
     pub welcome: Bit,
     pub lazy: Bit,
-    /// A preview of the next payload of an open link, which every such cell of the state table delivers.
+    /// A preview of the next payload of an open link. The state table delivers any such that is stored.
     pub admits: Bit,
     /// Of the counts with these names.
     pub none_taken: Bit,
@@ -86,7 +86,6 @@ pub struct Prompter {
     invites: Signal<Local, Bit>,
     dispensable: Signal<Local, Bit>,
     idle: Signal<Local, Bit>,
-    hopeless: Signal<Local, Bit>,
     at_leisure: Signal<Local, Bit>,
     wants_close: Signal<Local, Bit>,
     condemned: Signal<Local, Bit>,
@@ -189,12 +188,9 @@ impl Logic for Prompter {
             && self.session.val().up
             && !self.facts.val().close_unanswered;
         self.prompts.d.next.invites = self.invites.val();
-        self.hopeless.next = (self.facts.val().waiting || self.facts.val().interrupted)
+        self.prompts.d.next.hopeless = (self.facts.val().waiting || self.facts.val().interrupted)
             && self.facts.val().past_give_up;
-        self.prompts.d.next.hopeless = self.hopeless.val();
         self.at_leisure.next = self.alive.val()
-            && !self.hopeless.val()
-            && !self.facts.val().ack_due
             && self.cause.val() == Cause::Scan
             && !self.is.val().closed
             && !self.invites.val()

@@ -188,6 +188,7 @@ impl Logic for Table {
         self.facts.d.next = self.compare.facts.val();
         self.prompter.request.next = self.comparing.q.val();
         self.prompter.frame.next = self.comparing_frame.q.val();
+        self.prompter.facts.next = self.compare.facts.val();
         self.prompter.session.next = self.sessions.fetched.val();
         self.prompter.inbound.next = self.inbounds.fetched.val();
         self.prompter.outbound.next = self.outbounds.fetched.val();
@@ -282,8 +283,6 @@ impl Logic for Table {
             self.helm[only].deeds.next.retries = self.decide.retries.val();
             self.helm[only].deeds.next.probes = self.decide.probes.val();
         }
-
-        self.prompter.facts.next = self.facts.d.val();
 
         self.request.next = self.done.q.val();
         self.frame.next = self.done_frame.q.val();

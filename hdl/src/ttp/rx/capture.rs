@@ -60,7 +60,7 @@ pub struct Capture<const W: usize, const K: usize> {
     /// Whole from the seam to the last beat.
     pub fields: Signal<Out, Fields>,
     pub keys: Source<Key>,
-    /// Offers the key for the next cycle alone. It is then `previewing`.
+    /// Offers the key for the next cycle alone, unless the frame ends now. It is then `previewing`.
     pub previews: Signal<In, Bit>,
     pub previewing: Signal<Out, Bit>,
     /// But for `nearing`.
@@ -69,8 +69,9 @@ pub struct Capture<const W: usize, const K: usize> {
     catcher: ImageCatcher<W, K>,
     keep: KeepTop<K>,
     reader: Parser,
-
-    /// The next beat is the seam or later.
+    /// The next beat is the seam.
+    at_seam: Reg<Bit>,
+    /// It is the seam or later.
     long_enough: Reg<Bit>,
     beat_data: Reg<Bits<W>>,
     place: Reg<Position>,
@@ -90,6 +91,7 @@ impl<const W: usize, const K: usize> Capture<W, K> {
         Self {
             reader: Parser::new(config),
             catcher: ImageCatcher::new(),
+            at_seam: Reg::reset_to(sizes.seam_beat() == 0),
             beat_data: Reg::no_reset(),
             place: Reg::default().fit(&sizes.fabric_widths()),
             key: Reg::no_reset(),
@@ -105,6 +107,7 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
     #[hdl_gen]
     fn update(&mut self) {
         dff_setup!(self, clock, long_enough, beat_data, place, key, offering);
+        dff_setup!(self, clock, at_seam);
         clock!(self, clock, catcher, for_preview);
         self.catcher.valid.next = self.mac.val().valid;
         self.catcher.data.next = self.mac.val().data;
@@ -113,12 +116,12 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
         self.fields.next = self.reader.fields.val();
 
         self.overrun.next = self.place.q.val().overrun;
-        if self.catcher.beat.val() == self.seam_beat.val() {
+        if self.at_seam.q.val() {
             self.overrun.next = self.offering.q.val() || self.crowded.val();
         }
         self.keep.keep.next = self.mac.val().keep;
         self.place.d.next.valid = self.mac.val().valid;
-        self.place.d.next.seam = self.catcher.beat.val() == self.seam_beat.val();
+        self.place.d.next.seam = self.at_seam.q.val();
         self.place.d.next.last = self.mac.val().last;
         self.place.d.next.damaged = self.mac.val().bad || self.mac.val().poisoned;
         self.place.d.next.port = self.mac_port.val();
@@ -140,11 +143,13 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
             && !self.silent.val();
         if self.mac.val().valid {
             self.beat_data.d.next = self.mac.val().data;
-
+            self.at_seam.d.next = false;
             if self.catcher.beat.val() == self.seam_beat.val() - 1 {
+                self.at_seam.d.next = self.seam_beat.val().any();
                 self.long_enough.d.next = true;
             }
             if self.mac.val().last {
+                self.at_seam.d.next = !self.seam_beat.val().any();
                 self.long_enough.d.next = false;
             }
         }
@@ -158,7 +163,7 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
             && !self.overrun.val();
         self.glimpse.next.ends = self.mac.val().valid && self.mac.val().last;
         self.glimpse.next.ends_well = self.place.d.val().announced && !self.place.d.val().damaged;
-        self.for_preview.d.next = self.previews.val();
+        self.for_preview.d.next = self.previews.val() && !self.place.d.val().announced;
         self.previewing.next = self.for_preview.q.val();
 
         if !self.offering.q.val() {
@@ -167,7 +172,7 @@ impl<const W: usize, const K: usize> Logic for Capture<W, K> {
         }
         if !self.offering.q.val() || self.for_preview.q.val() {
             self.offering.d.next =
-                (self.place.d.val().announced && !self.queued.val()) || self.for_preview.d.val();
+                (self.place.d.val().announced && !self.queued.val()) || self.previews.val();
         } else if self.keys.ready.val() {
             self.offering.d.next = false;
         }

@@ -73,7 +73,8 @@ pub struct Inspector {
     /// Our address, with the sender's lane in a fabric.
     address: Signal<Local, Bits<48>>,
     flags: Signal<Local, Bits<8>>,
-    vcs: Const<Bits<8>>,
+    vc_exists: Signal<Local, Bit>,
+    vcs: Const<VcSet>,
     /// The network has checked the addresses, and the parser the mark.
     is_udp: Const<Bit>,
     steered: Const<Bit>,
@@ -94,7 +95,7 @@ impl Inspector {
             ended_well: Reg::no_reset(),
             express: Const::new(sizes.express),
             counted_faults: Reg::no_reset(),
-            vcs: constant(config.vcs),
+            vcs: constant((1 << config.vcs) - 1),
             is_udp: Const::new(config.is_udp()),
             steered: Const::new(sizes.steered),
             compact: Const::new(sizes.compact),
@@ -137,6 +138,11 @@ impl Logic for Inspector {
                 | (self.fields.val().source & LANE_MASK);
         }
 
+        self.vc_exists.next = !(self.fields.val().vc >> 2).any()
+            && self
+                .vcs
+                .val()
+                .get_bit(self.fields.val().vc.get_bits::<2>(0).index());
         self.faults.next.damaged = self.position.val().damaged;
         comment!("Ethernet has no shorter frames, so this holds for compact ones too.");
         self.faults.next.runt = self.position.val().size < HEADER_BYTES as u64;
@@ -151,7 +157,7 @@ impl Logic for Inspector {
             self.fields.val().length > (self._empty_length + MAX_PAYLOAD_BYTES) as u64;
         self.faults.next.oversize = self.too_long.val() || self.claims_too_much.val();
         self.faults.next.malformed = !self.decoder.known.val()
-            || self.fields.val().vc >= self.vcs.val()
+            || !self.vc_exists.val()
             || (!self.compact.val() && self.fields.val().length < EMPTY_LENGTH)
             || (self.fields.val().length == self._empty_length as u64
                 && self.opcode.val() == Opcode::Payload);
@@ -165,8 +171,8 @@ impl Logic for Inspector {
             && self.marked.val()
             && (self.opcode.val() == Opcode::Open || self.opcode.val() == Opcode::OpenAck);
         if self.steered.val() && self.notice.val() {
-            self.faults.next.malformed = self.fields.val().vc >= self.vcs.val()
-                || self.fields.val().length > self._empty_length as u64;
+            self.faults.next.malformed =
+                !self.vc_exists.val() || self.fields.val().length > self._empty_length as u64;
             self.untimely.next = false;
         }
         self.faults.next.early = !self.position.val().announced || self.untimely.val();
@@ -251,7 +257,7 @@ impl Logic for Inspector {
             && self.fields.val().ether_type == TTPOE_ETHER_TYPE
             && self.decoder.known.val()
             && self.opcode.val() == Opcode::Payload
-            && self.fields.val().vc < self.vcs.val();
+            && self.vc_exists.val();
         self.ended.next = self.for_credits.q.val();
         self.counted_faults.d.next = self.faults.val();
         self.counted_faults.d.next.malformed = self.faults.val().malformed || self.cut_short.val();

@@ -4,10 +4,10 @@ use crate::stream::KeepMask;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
-/// The cycles from asking for a preview to the link table's answer.
-const PREVIEW_CYCLES: u64 = 4;
+/// The cycles from the beat that calls for a preview to the link table's answer.
+const PREVIEW_CYCLES: u64 = 5;
 /// The timer scan needs so much more notice to keep out of its way.
-const NOTICE_CYCLES: u64 = 2;
+const NOTICE_CYCLES: u64 = 1;
 
 /// Passes a payload to the user as soon as its frame has proved good, without waiting for the ruling.
 ///
@@ -41,6 +41,7 @@ pub struct Scout<const K: usize> {
     notice_beat: Reg<Bits<8>>,
     last_keep: KeepMask<K>,
     near: Reg<Bit>,
+    due: Reg<Bit>,
     /// The VC whose payload has been passed on: in the last cycle, and at any time before its ruling.
     passed: Reg<VcSet>,
     unruled: Reg<VcSet>,
@@ -68,14 +69,14 @@ impl<const K: usize> Logic for Scout<K> {
     fn update(&mut self) {
         dff_setup!(self, clock, near);
         clock!(self, clock, last_byte, preview_beat, notice_beat);
-        clock!(self, clock, passed, unruled);
+        clock!(self, clock, due, passed, unruled);
         self.last_byte.d.next = self.length.val() + (self._beyond_length - 1) as u64;
         self.last_beat.next = (self.last_byte.q.val() >> self.beat_shift.val()).get_bits::<8>(0);
         self.last_keep.top.next = self.last_byte.q.val().get_bits::<6>(0) & (K - 1) as u64;
         self.preview_beat.d.next = self.last_beat.val() - PREVIEW_CYCLES;
         self.notice_beat.d.next = self.last_beat.val() - (PREVIEW_CYCLES + NOTICE_CYCLES);
 
-        self.previews.next =
+        self.due.d.next =
             self.glimpse.val().goes_on && self.glimpse.val().beat == self.preview_beat.q.val();
         if self.glimpse.val().ends {
             self.near.d.next = false;
@@ -83,6 +84,7 @@ impl<const K: usize> Logic for Scout<K> {
         {
             self.near.d.next = true;
         }
+        self.previews.next = self.due.q.val();
         self.nearing.next = self.near.q.val();
 
         self.passed.d.next = 0.into();

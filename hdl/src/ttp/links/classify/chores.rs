@@ -24,6 +24,7 @@ pub struct ClassifyChores {
     releasable: Signal<Local, Bit>,
     /// A closed link has paused for long enough, or need not.
     rested: Signal<Local, Bit>,
+    pressed: Signal<Local, Bit>,
 }
 
 impl Logic for ClassifyChores {
@@ -79,9 +80,10 @@ impl Logic for ClassifyChores {
                 self.trigger.next.drained = true;
             }
         }
-        self.trigger.next.close = self.cues.val().closes;
-        self.trigger.next.evict = self.cues.val().evicts;
-        if self.cues.val().routine && self.facts.val().expired {
+        self.pressed.next = self.cues.val().hopeless || self.facts.val().ack_due;
+        self.trigger.next.close = self.cues.val().closes && !self.pressed.val();
+        self.trigger.next.evict = self.cues.val().evicts && !self.pressed.val();
+        if self.cues.val().routine && !self.pressed.val() && self.facts.val().expired {
             if !self.session.val().up {
                 self.trigger.next.timeout = true;
             } else if self.facts.val().starved || self.facts.val().interrupted {

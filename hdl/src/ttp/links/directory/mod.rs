@@ -21,7 +21,7 @@ use crate::ttp::types::*;
 /// Finds the table entry of a (node, VC) pair, and gives one to a request that needs it.
 ///
 /// Latency 1, or 2 with several sets. It pauses for a cycle after a miss, so that the next request
-/// sees the new key. Reset empties the table.
+/// sees the new key, and in an express core after two hits in a row. Reset empties the table.
 #[derive(Module, Default)]
 pub struct Directory {
     pub clock: Signal<In, Domain>,

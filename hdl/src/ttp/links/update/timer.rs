@@ -46,6 +46,7 @@ impl Logic for UpdateTimer {
             || self.action.val().end
             || (self.action.val().deliver && !self.facts.val().waiting);
 
+        comment!("The last visit may have been too recent to have its times filled in.");
         self.stamp.now.next = self.now.val();
         self.stamp.timer.next = self.old.val();
         self.updated.next = self.stamp.stamped.val();
