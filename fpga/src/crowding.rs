@@ -1,18 +1,23 @@
-//! How nextpnr is run on a design that is too large for its defaults.
+//! How nextpnr is run, which depends on the size of the design.
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
 use crate::floorplan;
+use crate::flow::read_json;
 use crate::report::Area;
 
 /// Above this many LUT4, the default router may never end.
 const CROWDED_LUTS: usize = 25_000;
 /// With the weights of `--router2-alt-weights` alone, the last conflicts may stay for ever. These
 /// have no flags.
-const WEIGHTS: &str = r#""router2/currCongWeightMult": "0.15", "router2/histCongWeight": "1.0""#;
+const WEIGHTS: [(&str, &str); 2] = [
+    ("router2/currCongWeightMult", "0.15"),
+    ("router2/histCongWeight", "1.0"),
+];
 /// `router2` leaves out the delay that fan-out adds, so it must aim this much higher.
 const AIM: f64 = 1.05;
 /// The share of that aim which a placement must promise before late paths are routed again. That
@@ -31,29 +36,20 @@ impl Method {
     /// Chooses by size, and puts the settings and any floorplan into the netlist. Only a design with
     /// `one_clock_hz` is mended, as a saved placement keeps no other constraint.
     pub fn prepare(area: &Area, netlist: &Path, one_clock_hz: Option<u64>) -> Result<Self> {
-        let (method, settings) = match one_clock_hz {
-            _ if area.luts <= CROWDED_LUTS => return Ok(Self::Usual),
-            None => (Self::Crowded, WEIGHTS.to_owned()),
-            Some(clock) => {
-                let aim = AIM * clock as f64;
-                (
-                    Self::Mending,
-                    format!(r#"{WEIGHTS}, "target_freq": "{aim:.1}""#),
-                )
-            }
-        };
-        let edit = || {
-            let text = fs::read_to_string(netlist)?;
-            let text = with_settings(text, &settings).context("it has no top module")?;
-            anyhow::Ok(fs::write(netlist, floorplan::with_sites(text))?)
-        };
-        edit().with_context(|| format!("cannot add settings to {}", netlist.display()))?;
-        Ok(method)
+        if area.luts <= CROWDED_LUTS {
+            return Ok(Self::Usual);
+        }
+        let mut design = read_json(netlist)?;
+        let edited = amend(&mut design, one_clock_hz).context("it has no top module with cells");
+        (edited.and_then(|()| Ok(fs::write(netlist, serde_json::to_vec(&design)?)?)))
+            .with_context(|| format!("cannot add settings to {}", netlist.display()))?;
+        Ok(one_clock_hz.map_or(Self::Crowded, |_| Self::Mending))
     }
 
     pub fn flags(self) -> &'static [&'static str] {
         match self {
-            Self::Usual => &[],
+            // Ten times the default weight of timing against wire length, which gains about a tenth.
+            Self::Usual => &["--placer-heap-timingweight=100"],
             _ => &[
                 "--placer=static",
                 "--router=router2",
@@ -63,12 +59,17 @@ impl Method {
     }
 }
 
-/// As text, since the netlist has 100 MB.
-fn with_settings(mut netlist: String, settings: &str) -> Option<String> {
-    let top = netlist.find(r#""top": "0"#)?;
-    let attributes = netlist[..top].rfind(r#""attributes""#)?;
-    netlist.insert_str(attributes, &format!(r#""settings": {{{settings}}}, "#));
-    Some(netlist)
+fn amend(netlist: &mut Value, one_clock_hz: Option<u64>) -> Option<()> {
+    let mut modules = netlist.get_mut("modules")?.as_object_mut()?.values_mut();
+    let top = modules.find(|module| module["attributes"].get("top").is_some())?;
+    for (name, weight) in WEIGHTS {
+        top["settings"][name] = weight.into();
+    }
+    if let Some(clock) = one_clock_hz {
+        top["settings"]["target_freq"] = format!("{:.1}", AIM * clock as f64).into();
+    }
+    floorplan::assign_sites(top.get_mut("cells")?.as_object_mut()?);
+    Some(())
 }
 
 /// By a placement's log: its report has no estimate.
@@ -81,7 +82,7 @@ pub fn is_within_reach(log: &str) -> Option<bool> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 
@@ -98,11 +99,13 @@ mod tests {
     fn settings_go_to_the_top_module() {
         let netlist = json!({"modules": {
             "LUT4": {"attributes": {"blackbox": "01"}},
-            "core": {"attributes": {"src": "core.v", "top": "01"}},
+            "core": {"attributes": {"src": "core.v", "top": "01"}, "cells": {}},
         }});
-        let text = with_settings(format!("{netlist:#}"), WEIGHTS).unwrap();
-        let modules = &serde_json::from_str::<Value>(&text).unwrap()["modules"];
+        let mut amended = netlist.clone();
+        amend(&mut amended, Some(100)).unwrap();
+        let modules = &amended["modules"];
         assert_eq!(modules["core"]["settings"]["router2/histCongWeight"], "1.0");
+        assert_eq!(modules["core"]["settings"]["target_freq"], "105.0");
         assert_eq!(modules["LUT4"], netlist["modules"]["LUT4"]);
     }
 }

@@ -5,6 +5,8 @@
 
 use std::collections::HashMap;
 
+use serde_json::{Map, Value};
+
 /// The rows of an 85F, and the first column of each group of four in them.
 const ROWS: [usize; 4] = [22, 46, 70, 82];
 const GROUPS: [usize; 13] = [4, 13, 22, 31, 40, 49, 58, 69, 78, 87, 96, 105, 114];
@@ -18,18 +20,29 @@ struct Block<'a> {
     memory: &'a str,
     /// Its number in that memory, from the lowest bits up.
     slice: usize,
-    /// Where its attributes start in the netlist.
-    attributes: usize,
+    cell: &'a mut Value,
 }
 
-/// Gives each block RAM of Yosys's JSON its site, unless the placer can cope or they do not fit.
-pub fn with_sites(netlist: String) -> String {
-    let mut blocks: Vec<_> = (netlist.match_indices(r#""type": "DP16KD""#))
-        .filter_map(|(at, _)| block_at(&netlist, at))
-        .collect();
+impl<'a> Block<'a> {
+    /// Yosys calls a block RAM `MEMORY.PORT.SLICE`.
+    fn of(name: &'a str, cell: &'a mut Value) -> Option<Self> {
+        let mut parts = name.rsplitn(3, '.');
+        let (slice, memory) = (parts.next()?.parse().ok()?, parts.nth(1)?);
+        (cell["type"] == "DP16KD").then_some(Self {
+            memory,
+            slice,
+            cell,
+        })
+    }
+}
+
+/// Gives each block RAM among a module's cells its site, unless the placer can cope or they do not fit.
+pub fn assign_sites(cells: &mut Map<String, Value>) {
+    let mut blocks =
+        Vec::from_iter((cells.iter_mut()).filter_map(|(name, cell)| Block::of(name, cell)));
     let (sites, each) = (ROWS.len() * ROW_SITES, blocks.len() / ROWS.len());
     if 100 * blocks.len() <= DENSE_PERCENT * sites || blocks.len() > sites {
-        return netlist;
+        return;
     }
     blocks.sort_by_key(|block| (block.memory, block.slice));
     let mut sizes = HashMap::new();
@@ -39,45 +52,25 @@ pub fn with_sites(netlist: String) -> String {
         size => (block.slice as f64 + 0.5) / size as f64,
     };
 
-    let (mut rest, mut placed) = (&mut blocks[..], Vec::new());
+    let mut rest = &mut blocks[..];
     for (index, y) in ROWS.into_iter().enumerate() {
         // What does not divide goes to the last rows.
         let later_sites = (ROWS.len() - 1 - index) * ROW_SITES;
         let (row, later) = rest.split_at_mut(each.max(rest.len().saturating_sub(later_sites)));
         row.sort_by(|a, b| across(a).total_cmp(&across(b)));
-        for (site, block) in ((ROW_SITES - row.len()) / 2..).zip(&*row) {
+        for (site, block) in ((ROW_SITES - row.len()) / 2..).zip(row) {
             let (x, bel) = (GROUPS[site / 4] + 2 * (site % 4), site % 4);
-            placed.push((block.attributes, format!("X{x}/Y{y}/EBR{bel}")));
+            block.cell["attributes"]["BEL"] = format!("X{x}/Y{y}/EBR{bel}").into();
         }
         rest = later;
     }
-
-    placed.sort();
-    let (mut text, mut copied) = (String::new(), 0);
-    for (at, site) in placed {
-        text += &netlist[std::mem::replace(&mut copied, at)..at];
-        text += &format!(r#" "BEL": "{site}","#);
-    }
-    text + &netlist[copied..]
-}
-
-/// The cell whose type is stated at `at`. Yosys calls it `MEMORY.PORT.SLICE`.
-fn block_at(netlist: &str, at: usize) -> Option<Block<'_>> {
-    const ATTRIBUTES: &str = r#""attributes": {"#;
-    let (before, _) = netlist[..at].rsplit_once(r#"": {"#)?;
-    let mut parts = before.rsplit_once('"')?.1.rsplitn(3, '.');
-    Some(Block {
-        slice: parts.next()?.parse().ok()?,
-        memory: parts.nth(1)?,
-        attributes: at + netlist[at..].find(ATTRIBUTES)? + ATTRIBUTES.len(),
-    })
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
 
-    use serde_json::Value;
+    use serde_json::json;
 
     use super::*;
 
@@ -85,10 +78,9 @@ mod tests {
     fn sites(wide: usize, extra: usize) -> HashMap<String, Option<String>> {
         let slices = |port| (0..wide).map(move |slice| format!("port{port}.words.0.{slice}"));
         let narrow = (0..extra).map(|index| format!("table{index}.words.0.0"));
-        let cell = |name| format!(r#""{name}": {{ "type": "DP16KD", "attributes": {{"a": 1}} }}"#);
-        let cells: Vec<_> = (0..4).flat_map(slices).chain(narrow).map(cell).collect();
-        let text = with_sites(format!("{{{}}}", cells.join(",")));
-        let cells: HashMap<String, Value> = serde_json::from_str(&text).unwrap();
+        let cell = |name| (name, json!({"type": "DP16KD", "attributes": {"a": 1}}));
+        let mut cells = Map::from_iter((0..4).flat_map(slices).chain(narrow).map(cell));
+        assign_sites(&mut cells);
         let site = |cell: Value| cell["attributes"]["BEL"].as_str().map(str::to_owned);
         (cells.into_iter().map(|(name, cell)| (name, site(cell)))).collect()
     }

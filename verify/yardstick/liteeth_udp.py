@@ -1,6 +1,7 @@
 """Prints LiteEth's UDP core as JSON: its Verilog and its ports.
 
-It is 64 bits wide, with one UDP port, ARP and a MAC, and has no ICMP and no PHY.
+It is 64 bits wide, with one UDP port and ARP. Like ttp_core, it leaves the preamble and the FCS to
+a MAC. It has no ICMP.
 """
 
 import json
@@ -21,6 +22,7 @@ class Phy(LiteXModule):
 
     dw = WIDTH
     integrated_ifg_inserter = True
+    with_preamble_crc = False
 
     def __init__(self) -> None:
         self.sink = stream.Endpoint(eth_phy_description(WIDTH))
