@@ -45,6 +45,8 @@ pub(super) struct Inbox {
     /// The frame that is arriving, and how much of it has.
     current: Option<(Arrival, usize)>,
     pub pacer: Pacer,
+    /// After so many beats, each frame pauses for so many cycles.
+    pub pause: (usize, u64),
     width: usize,
 }
 
@@ -56,6 +58,7 @@ impl Inbox {
             queue: VecDeque::new(),
             current: None,
             pacer,
+            pause: (0, 0),
             width,
         }
     }
@@ -110,6 +113,8 @@ impl Inbox {
         self.pacer.carry(beat.len(), beat.last);
         if beat.last {
             self.current = None;
+        } else if *offset == self.pause.0 * self.width {
+            self.pacer.hold(self.pause.1);
         }
         Some((beat, bad))
     }

@@ -172,6 +172,11 @@ impl Wire {
         self.cables[core].inbox.pacer.release();
     }
 
+    /// From now on, each frame to a core pauses for `cycles` after so many `beats`.
+    pub fn set_pause(&mut self, core: usize, beats: usize, cycles: u64) {
+        self.cables[core].inbox.pause = (beats, cycles);
+    }
+
     /// Whether no frame is under way.
     pub fn is_idle(&self) -> bool {
         (self.cables.iter()).all(|cable| cable.sending.is_none() && cable.inbox.is_empty())

@@ -47,6 +47,11 @@ impl Pacer {
         self.backlog += (bytes + overhead) as u64 * self.byte;
     }
 
+    /// Keeps the wire busy for so many cycles more.
+    pub fn hold(&mut self, cycles: u64) {
+        self.backlog += cycles * self.cycle;
+    }
+
     pub fn end_cycle(&mut self) {
         self.backlog = self.backlog.saturating_sub(self.cycle);
     }

@@ -182,8 +182,9 @@ pub struct Facts {
     pub kept: Bit,
     /// The `base` that would suit, if the timer has run for a round trip.
     pub fitting: Level,
-    /// The timer has run out. `Compare` has no time to count in the next two, which together say so too.
+    /// The timer has run out. As `Compare` gives it, this covers only `max_timeout`.
     pub expired: Bit,
+    /// It has run for `min_timeout`, and for its own time. The table counts both together as `expired`.
     pub past_minimum: Bit,
     pub past_level: Bit,
     /// The timer runs for `first_timeout` or longer.

@@ -155,7 +155,7 @@ impl Logic for Links {
         Source::<Survey>::join(&mut self.evictor.visits, &mut self.dispatcher.surveys);
         Source::<Turn>::join(&mut self.scheduler.turns, &mut self.dispatcher.turns);
         self.dispatcher.silent.next = self.silent.val();
-        self.dispatcher.open.next = self.work_has_room.val() && !self.entries.admitting.val();
+        self.dispatcher.open.next = self.work_has_room.val() && !self.entries.promising.val();
         self.dispatcher.previewing.next = self.previewing.val();
         self.dispatcher.frame_forecast.next = self.frame_forecast.val();
         self.dispatcher.append_forecast.next = self.append_forecast.val();

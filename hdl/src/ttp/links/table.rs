@@ -44,7 +44,7 @@ pub struct Table {
     /// Goes with a request whose cause is a frame.
     pub arrival: Signal<In, Frame>,
     /// The visit being updated is a preview, and its link would take the payload.
-    pub admitting: Signal<Out, Bit>,
+    pub promising: Signal<Out, Bit>,
     /// What is more, no later visit to that link is on offer or under way.
     pub admitted: Signal<Out, Bit>,
     pub request: Signal<Out, Request>,
@@ -220,9 +220,9 @@ impl Logic for Table {
             self.decide.session.next.peer_life = self.updating.q.val().old_peer_life;
             self.decide.timer.next.base = self.updating.q.val().old_base;
         }
-        self.admitting.next = self.prompter.cues.val().admits;
+        self.promising.next = self.prompter.cues.val().admits;
         self.admitted.next =
-            self.admitting.val() && !(self.requests.valid.val() && self.forwarded.d.val());
+            self.promising.val() && !(self.requests.valid.val() && self.forwarded.d.val());
         self.decide.pins.next = self.limits.val().next_rate.any();
         self.sessions.updated.next = self.decide.new_session.val();
         self.inbounds.updated.next = self.decide.new_inbound.val();

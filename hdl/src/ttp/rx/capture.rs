@@ -37,8 +37,9 @@ pub struct Glimpse {
     pub beat: Bits<8>,
     /// It is the seam or later, in a frame that is not over and that the link table has time for.
     pub goes_on: Bit,
-    /// It is the last, and that of an undamaged frame that is announced.
+    /// It is the last.
     pub ends: Bit,
+    /// Its frame is also undamaged, and is announced.
     pub ends_well: Bit,
 }
 
@@ -63,7 +64,7 @@ pub struct Capture<const W: usize, const K: usize> {
     /// Offers the key for the next cycle alone, unless the frame ends now. It is then `previewing`.
     pub previews: Signal<In, Bit>,
     pub previewing: Signal<Out, Bit>,
-    /// But for `nearing`.
+    /// Its `nearing` is low: only the scout knows that.
     pub forecast: Signal<Out, Forecast>,
     pub glimpse: Signal<Out, Glimpse>,
     catcher: ImageCatcher<W, K>,

@@ -61,8 +61,9 @@ pub struct Inspector {
     for_credits: Reg<Ended>,
     faults: Signal<Local, Faults>,
     cut_short: Signal<Local, Bit>,
-    /// It is longer than any frame, or says so.
+    /// It is longer than any frame.
     too_long: Signal<Local, Bit>,
+    /// Its header says that its payload is longer than any.
     claims_too_much: Signal<Local, Bit>,
     /// It is an extended handshake, and those are still ignored.
     untimely: Signal<Local, Bit>,

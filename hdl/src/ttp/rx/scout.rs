@@ -1,38 +1,45 @@
+use ttpgen_spec::header::LENGTH;
+
 use super::capture::Glimpse;
+use crate::build::constant;
 use crate::prelude::*;
 use crate::stream::KeepMask;
 use crate::ttp::sizes::Sizes;
 use crate::ttp::types::*;
 
 /// The cycles from the beat that calls for a preview to the link table's answer.
-const PREVIEW_CYCLES: u64 = 5;
+const PREVIEW_CYCLES: usize = 5;
 /// The timer scan needs so much more notice to keep out of its way.
-const NOTICE_CYCLES: u64 = 1;
+const NOTICE_CYCLES: usize = 1;
 
 /// Passes a payload to the user as soon as its frame has proved good, without waiting for the ruling.
 ///
 /// The header says when the frame will end, and a preview is timed to tell in that very cycle whether
 /// the link would take the payload. No other visit to the link can come between a preview that says so
-/// and the frame's own, which therefore agrees. A frame that pauses near its end, or is too short for
-/// all this, waits for its ruling. Reset forgets the frame under way.
+/// and the frame's own, which therefore agrees. Five beats follow the call for a preview, so by then the
+/// payload's first word has displaced any refused one from the buffer. A frame that is too short for
+/// that, or pauses near its end, waits for its ruling. Reset forgets the frame under way.
 #[derive(Module, Default)]
 pub struct Scout<const K: usize> {
     pub clock: Signal<In, Domain>,
     /// The beat from the MAC.
     pub glimpse: Signal<In, Glimpse>,
     pub keep: Signal<In, Bits<K>>,
-    /// The header's, and whether that is the sound header of a payload that is being stored.
+    /// From the header.
     pub length: Signal<In, Bits<11>>,
     pub vc: Signal<In, Vc>,
+    /// The header is sound, and is that of a payload that is being stored.
     pub promising: Signal<In, Bit>,
-    /// A preview is soon to be wanted, and is wanted in the next cycle.
+    /// A preview is soon to be wanted.
     pub nearing: Signal<Out, Bit>,
+    /// It is wanted in the next cycle.
     pub previews: Signal<Out, Bit>,
     pub admitted: Signal<In, Bit>,
     /// The table's ruling.
     pub deliver: Signal<In, VcSet>,
-    /// The VC that takes the table's label, and the one whose reader may have every word so far.
+    /// The VC that takes the table's label.
     pub labelled: Signal<Out, VcSet>,
+    /// The VC whose reader may have every word so far.
     pub committed: Signal<Out, VcSet>,
     /// The number of the frame's last byte, if it is as long as it says, and what follows from that.
     last_byte: Reg<Bits<11>>,
@@ -46,11 +53,20 @@ pub struct Scout<const K: usize> {
     passed: Reg<VcSet>,
     unruled: Reg<VcSet>,
     beat_shift: Const<Shift>,
-    _beyond_length: usize,
+    /// What to add to the length for a byte of each of those beats.
+    to_end: Const<Bits<11>>,
+    to_preview: Const<Bits<11>>,
+    to_notice: Const<Bits<11>>,
 }
 
 impl<const K: usize> Scout<K> {
     pub fn new(sizes: &Sizes) -> Self {
+        assert!(
+            (LENGTH.offset + LENGTH.bytes).div_ceil(K) < sizes.seam_beat(),
+            "the length must have a cycle to be registered before the seam"
+        );
+        let beyond_length = sizes.header_bytes - sizes.empty_length();
+        let before_end = |beats| constant((beyond_length - 1).wrapping_sub(beats * K) % (1 << 11));
         Self {
             last_byte: Reg::no_reset(),
             preview_beat: Reg::no_reset(),
@@ -58,7 +74,9 @@ impl<const K: usize> Scout<K> {
             passed: Reg::default().narrow(sizes.vcs),
             unruled: Reg::default().narrow(sizes.vcs),
             beat_shift: sizes.beat_shift(),
-            _beyond_length: sizes.header_bytes - sizes.empty_length(),
+            to_end: before_end(0),
+            to_preview: before_end(PREVIEW_CYCLES),
+            to_notice: before_end(PREVIEW_CYCLES + NOTICE_CYCLES),
             ..Self::default()
         }
     }
@@ -70,14 +88,21 @@ impl<const K: usize> Logic for Scout<K> {
         dff_setup!(self, clock, near);
         clock!(self, clock, last_byte, preview_beat, notice_beat);
         clock!(self, clock, due, passed, unruled);
-        self.last_byte.d.next = self.length.val() + (self._beyond_length - 1) as u64;
+        self.last_byte.d.next = self.length.val() + self.to_end.val();
         self.last_beat.next = (self.last_byte.q.val() >> self.beat_shift.val()).get_bits::<8>(0);
         self.last_keep.top.next = self.last_byte.q.val().get_bits::<6>(0) & (K - 1) as u64;
-        self.preview_beat.d.next = self.last_beat.val() - PREVIEW_CYCLES;
-        self.notice_beat.d.next = self.last_beat.val() - (PREVIEW_CYCLES + NOTICE_CYCLES);
+        comment!("Straight from the length, or at the seam these would still be the last frame's.");
+        self.preview_beat.d.next =
+            ((self.length.val() + self.to_preview.val()) >> self.beat_shift.val()).get_bits::<8>(0);
+        self.notice_beat.d.next =
+            ((self.length.val() + self.to_notice.val()) >> self.beat_shift.val()).get_bits::<8>(0);
 
-        self.due.d.next =
-            self.glimpse.val().goes_on && self.glimpse.val().beat == self.preview_beat.q.val();
+        comment!(
+            "The count stops in a jumbo frame, which must not call for one preview after another."
+        );
+        self.due.d.next = self.glimpse.val().goes_on
+            && !self.glimpse.val().beat.all()
+            && self.glimpse.val().beat == self.preview_beat.q.val();
         if self.glimpse.val().ends {
             self.near.d.next = false;
         } else if self.glimpse.val().goes_on && self.glimpse.val().beat == self.notice_beat.q.val()

@@ -41,7 +41,9 @@ fn delay(talk: &mut Talk, frame: Frame) -> Result<u64> {
 fn a_packet_starts_two_cycles_after_its_frame_ends() {
     run("a_packet_starts_two_cycles_after_its_frame_ends", |trial| {
         let mut talk = Talk::open(trial)?;
-        for (id, length) in (11..).zip((1..=200).chain(1000..=1024)) {
+        let mut lengths = Vec::from_iter((1..=200).chain(1000..=1024).chain([SHORTEST; 64]));
+        trial.rng.shuffle(&mut lengths);
+        for (id, length) in (11..).zip(lengths) {
             let cycles = delay(&mut talk, payload(id, length))?;
             let allowed = if length < SHORTEST { 2..=8 } else { 2..=2 };
             assert!(allowed.contains(&cycles), "{cycles} for {length} bytes");
@@ -90,6 +92,32 @@ fn only_the_next_whole_payload_is_passed_on() {
 }
 
 #[test]
+fn a_pause_anywhere_lets_no_refused_payload_out() {
+    run("a_pause_anywhere_lets_no_refused_payload_out", |trial| {
+        let mut talk = Talk::open(trial)?;
+        let mut ids = 11..;
+        for (beats, cycles) in (6..=13).flat_map(|beats| (1..=6).map(move |cycles| (beats, cycles)))
+        {
+            talk.lab.wire.set_pause(0, beats, cycles);
+            // The repeat leaves its words in the buffer, and its length in the parser.
+            for repeated in (32..=56).step_by(8) {
+                for (length, id) in (8..=56).step_by(8).zip(&mut ids) {
+                    talk.feed(payload(id - 1, repeated))?;
+                    talk.say_frame(payload(id, length))?;
+                    let expected = [payload(id, length).payload];
+                    assert_eq!(
+                        delivered(&mut talk),
+                        expected,
+                        "{cycles} after {beats} beats"
+                    );
+                }
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_payload_without_room_is_not_passed_on() {
     run("a_payload_without_room_is_not_passed_on", |trial| {
         let mut talk = Talk::open(trial)?;
@@ -99,6 +127,23 @@ fn a_payload_without_room_is_not_passed_on() {
         talk.frames_during(512)?;
         assert!(talk.taken().is_empty());
         assert_eq!(delay(&mut talk, payload(11, 64))?, 2);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_jumbo_frame_holds_up_no_sending() {
+    run("a_jumbo_frame_holds_up_no_sending", |trial| {
+        let mut talk = Talk::open(trial)?;
+        // Some of these lengths put the preview in the beat at which the count stops.
+        for length in 0..16 {
+            let mut jumbo = vec![0; 9000];
+            header::LENGTH.write(&mut jumbo, length);
+            talk.lab.inject(0, jumbo, false)?;
+            talk.lab.run(300)?;
+            assert_eq!(talk.offer(1)?.len(), 1, "length {length}");
+            talk.lab.run(1000)?;
+        }
         Ok(())
     });
 }
