@@ -48,8 +48,8 @@ impl Method {
 
     pub fn flags(self) -> &'static [&'static str] {
         match self {
-            // Ten times the default weight of timing against wire length, which gains about a tenth.
-            Self::Usual => &["--placer-heap-timingweight=100"],
+            // Timing weighs ten times as much as usual, and late paths are routed again.
+            Self::Usual => &["--placer-heap-timingweight=100", "--tmg-ripup"],
             _ => &[
                 "--placer=static",
                 "--router=router2",

@@ -45,8 +45,10 @@ impl<const W: usize, const K: usize> ReceiveBuffer<W, K> {
     pub fn new(sizes: &Sizes) -> Self {
         let (bytes, widths) = (sizes.receive_bytes, sizes.widths());
         let labels_under_way = LABELS_UNDER_WAY + if sizes.queued { IN_HAND } else { 0 };
+        let words = Fifo::new(bytes / K, MAX_PAYLOAD_BYTES / K + WORDS_UNDER_WAY, &widths);
         Self {
-            words: Fifo::new(bytes / K, MAX_PAYLOAD_BYTES / K + WORDS_UNDER_WAY, &widths).eager(),
+            // Remote memory makes a core so large that a commit cannot reach the RAM in time.
+            words: if sizes.watched { words } else { words.eager() },
             labels: Fifo::new(bytes / BYTES_PER_LABEL, labels_under_way, &widths).with_shortcut(),
             ..Self::default()
         }
