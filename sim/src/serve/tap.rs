@@ -33,7 +33,10 @@ impl Tap {
                 frame: vec![0; LONGEST_FRAME],
             }),
             Err(cause) => match cause.raw_os_error() {
-                Some(libc::EPERM | libc::EACCES) => bail!(
+                Some(libc::EACCES) => bail!(
+                    "you may not open /dev/net/tun\n  remedy: use --socket, or have root give that file its usual mode, 0666"
+                ),
+                Some(libc::EPERM) => bail!(
                     "making the TAP device {name}, or bringing it up, needs the CAP_NET_ADMIN privilege\n  remedy: use --socket, or once `sudo ip tuntap add {name} mode tap user $USER && sudo ip link set {name} up`"
                 ),
                 Some(libc::EBUSY | libc::EINVAL) => bail!(
