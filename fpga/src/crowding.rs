@@ -11,7 +11,7 @@ use crate::flow::read_json;
 use crate::report::Area;
 
 /// Above this many LUT4, the default router may never end.
-const CROWDED_LUTS: usize = 25_000;
+const CROWDED_LUTS: usize = 26_000;
 /// With the weights of `--router2-alt-weights` alone, the last conflicts may stay for ever. These
 /// have no flags.
 const WEIGHTS: [(&str, &str); 2] = [
